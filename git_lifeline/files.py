@@ -1,0 +1,54 @@
+"""Writing files so that a crash or a second process cannot spoil them."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from git_lifeline.errors import LedgerBusy
+
+# Any write moves a file's mtime off this value, so one stat call shows that a cache was tampered with
+# or that its writer died. An even number of seconds, which every file system can store.
+_SEAL = 1_000_000_000
+
+
+def replace(path: Path, data: bytes | Iterable[bytes], *, mode: int | None = None) -> None:
+    """Give `path` new contents in one step, keeping its permissions unless `mode` is given."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".lifeline-{os.urandom(6).hex()}.tmp")
+    try:
+        with scratch.open("xb") as file:
+            file.writelines([data] if isinstance(data, bytes) else data)
+            file.flush()
+            os.fsync(file.fileno())
+        if mode is not None or path.exists():
+            scratch.chmod(path.stat().st_mode if mode is None else mode)
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+@contextmanager
+def locked(path: Path, *, timeout: float = 600) -> Iterator[None]:
+    """Hold a kernel lock on `path`, so that writers queue and a killed one frees it."""
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(path, timeout=timeout)
+    try:
+        lock.acquire(poll_interval=0.01)
+    except Timeout:
+        raise LedgerBusy(str(path)) from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def seal(path: Path) -> None:
+    """Mark a cache file as complete."""
+    os.utime(path, (_SEAL, _SEAL))
+
+
+def is_sealed(path: Path) -> bool:
+    """Whether a cache file exists and nothing wrote to it since `seal`."""
+    return path.exists() and path.stat().st_mtime == _SEAL

@@ -1,0 +1,19 @@
+"""How the library tells its caller about things that are not results, without touching a terminal."""
+
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+class Reporter:
+    """Receives notices and progress. This one logs notices to the `git_lifeline` logger."""
+
+    def notice(self, message: str, *, hint: str | None = None) -> None:
+        import logging
+
+        logging.getLogger("git_lifeline").warning("%s", f"{message} ({hint})" if hint else message)
+
+    def track(self, items: Iterable[T], label: str, total: int) -> Iterator[T]:
+        """Yield `items`, of which there are about `total`, as work that may take a while."""
+        return iter(items)
