@@ -1,0 +1,3 @@
+from git_lifeline.cli.main import main
+
+main()

@@ -1,0 +1,138 @@
+"""The `git lifeline` command: finds the subcommand, and turns failures into messages."""
+
+import io
+import os
+import sys
+from importlib import import_module
+
+import click
+
+from git_lifeline import __version__
+from git_lifeline.cli.output import tell
+from git_lifeline.errors import LifelineError
+
+SECTIONS: dict[str, dict[str, str]] = {
+    "Start": {
+        "init": "setup",
+        "migrate": "maintain",
+        "install-hooks": "setup",
+        "install-rules": "setup",
+        "doctor": "setup",
+        "uninstall": "setup",
+    },
+    "Write": {
+        "log": "write",
+        "retract": "write",
+        "checkpoint": "write",
+        "close": "write",
+        "pin": "write",
+        "unpin": "write",
+        "relate": "graph",
+    },
+    "Read": {
+        "context": "brief",
+        "resume": "brief",
+        "recall": "read",
+        "show": "read",
+        "history": "read",
+        "threads": "read",
+        "why": "knowledge",
+        "graph": "graph",
+        "status": "read",
+    },
+    "Curate": {
+        "propose": "write",
+        "review": "review",
+        "approve": "review",
+        "reject": "review",
+        "policy": "review",
+        "audit": "review",
+        "capture": "knowledge",
+        "exam": "knowledge",
+        "guard": "guard",
+    },
+    "Lines": {"lines": "mesh", "promote": "mesh", "where": "mesh"},
+    "Sync": {"push": "sync", "pull": "sync", "sync": "sync", "clone": "sync", "stream": "stream"},
+    "Maintain": {"verify": "maintain", "rebuild": "maintain", "reindex": "maintain"},
+    "Called by programs": {"merge-driver": "maintain", "hook": "hook", "mcp": "mcp"},
+}
+HOME = {name: module for section in SECTIONS.values() for name, module in section.items()}
+
+# Agent clients and our pre-push shim read exit status 2 as "block", so these never use it for anything else.
+_BLOCKERS = {"guard", "hook"}
+
+
+class Commands(click.Group):
+    """Imports a command's module only when that command is asked for."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(HOME)
+
+    def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
+        if name not in HOME:
+            return None
+        module = import_module(f"git_lifeline.cli.{HOME[name]}")
+        command: click.Command = getattr(module, name.replace("-", "_"))
+        return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in HOME and not args[0].startswith("-") and not ctx.resilient_parsing:
+            from difflib import get_close_matches
+
+            similar = get_close_matches(args[0], HOME, n=1)
+            ctx.fail(f"'{args[0]}' is not a command" + (f"; did you mean '{similar[0]}'?" if similar else ""))
+        return super().resolve_command(ctx, args)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, names in SECTIONS.items():
+            commands = {name: self.get_command(ctx, name) for name in names}
+            with formatter.section(title):
+                formatter.write_dl([(n.ljust(13), c.get_short_help_str(80)) for n, c in commands.items() if c])
+
+
+@click.group("git lifeline", cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.option("--line", metavar="NAME", help="The line to work on (default: $LIFELINE_LINE, else ledger).")
+@click.version_option(__version__, message="git-lifeline %(version)s")
+def cli(line: str | None) -> None:
+    """Keep a project's reasoning in git: why it is as it is, what is decided, where work stopped."""
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    sys.exit(_run(sys.argv[1:]))
+
+
+def _run(args: list[str]) -> int:
+    try:
+        # Shells complete the executable's name; people type the git subcommand.
+        name = "git-lifeline" if "_GIT_LIFELINE_COMPLETE" in os.environ else "git lifeline"
+        return int(cli.main(args, name, standalone_mode=False) or 0)
+    except click.exceptions.NoArgsIsHelpError as error:
+        click.echo(error.format_message(), err=True)
+        return _usage_status(args)
+    except click.UsageError as error:
+        path = error.ctx.command_path if error.ctx else "git lifeline"
+        tell("error", error.format_message(), getattr(error, "hint", None) or f"see `{path} -h`")
+        return _usage_status(args)
+    except click.ClickException as error:
+        tell("error", error.format_message())
+    except click.Abort:
+        return 130
+    except LifelineError as error:
+        tell("error", str(error), error.hint)
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        tell("error", f"{where}{error.strerror or error}", "nothing acknowledged is lost; mend that and try again")
+    except Exception as error:
+        if os.environ.get("LIFELINE_DEBUG"):
+            raise
+        tell("error", f"unexpected {type(error).__name__}: {error}", "LIFELINE_DEBUG=1 shows where it happened")
+    return 1
+
+
+def _usage_status(args: list[str]) -> int:
+    return 1 if next((arg for arg in args if arg in HOME), None) in _BLOCKERS else 2

@@ -1,0 +1,87 @@
+"""Results to stdout; notices, progress and errors to stderr."""
+
+import json
+import os
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import TypeVar
+
+import click
+
+from git_lifeline.report import Reporter
+from git_lifeline.views.text import one_line, visible
+
+T = TypeVar("T")
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+_QUIET_SECONDS = 1.0
+
+
+def say(text: str = "") -> None:
+    click.echo(visible(text))
+
+
+def say_json(value: object) -> None:
+    # json leaves these control characters raw, and a terminal would act on them.
+    text = json.dumps(value, indent=2, ensure_ascii=False)
+    hidden = [0x7F, *range(0x80, 0xA0), *range(0x2028, 0x202F), *range(0x2066, 0x206A)]
+    click.echo(text.translate({code: f"\\u{code:04x}" for code in hidden}))
+
+
+def paint(text: str, colour: str) -> str:
+    """One line of user text in colour. Colour reaches terminals only."""
+    return one_line(text) if os.environ.get("NO_COLOR") else click.style(one_line(text), fg=colour)
+
+
+def page(lines: Iterable[str]) -> None:
+    """Print lines that are already safe to show, through git's pager when on a terminal."""
+    import subprocess
+
+    pager = "cat"
+    if sys.stdout.isatty():
+        pager = subprocess.run(["git", "var", "GIT_PAGER"], capture_output=True, text=True).stdout.strip()
+    if pager in ("", "cat"):
+        for line in lines:
+            click.echo(line)
+        return
+    env = {"LESS": "FRX", "LV": "-c", **os.environ}
+    with (
+        suppress(BrokenPipeError),
+        subprocess.Popen(pager, shell=True, stdin=subprocess.PIPE, env=env, encoding="utf-8") as process,
+    ):
+        for line in lines:
+            print(line, file=process.stdin)
+
+
+def tell(label: str, message: str, hint: str | None = None) -> None:
+    click.echo(f"{label}: {visible(message)}", err=True)
+    if hint:
+        click.echo(f"hint: {visible(hint)}", err=True)
+
+
+class Terminal(Reporter):
+    """Shows each notice once, and progress once work has lasted long enough to wonder."""
+
+    def __init__(self) -> None:
+        self._told: set[str] = set()
+
+    def notice(self, message: str, *, hint: str | None = None) -> None:
+        if message not in self._told:
+            self._told.add(message)
+            tell("warning", message, hint)
+
+    def track(self, items: Iterable[T], label: str, total: int) -> Iterator[T]:
+        rest = iter(items)
+        patience = time.monotonic() + _QUIET_SECONDS
+        for done, item in enumerate(rest, 1):
+            yield item
+            if time.monotonic() > patience:
+                steps = max(1, total // 200)
+                with click.progressbar(length=total, label=label, file=sys.stderr, update_min_steps=steps) as bar:
+                    bar.update(done)
+                    for later in rest:
+                        yield later
+                        bar.update(1)

@@ -1,0 +1,1 @@
+"""How git is spoken. Nothing here knows what an entry is."""

@@ -1,0 +1,71 @@
+"""Writing commits without an index or a work tree."""
+
+import os
+import re
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from git_lifeline.git.objects import File
+from git_lifeline.git.repo import Repo
+
+# fast-import wants a branch to build on. It is reset before the stream ends, so it is never created.
+_SCRATCH = b"refs/lifeline-scratch"
+_TOOL = "git lifeline"
+
+
+class Commit(NamedTuple):
+    """The first parent's tree, plus `files`: new contents, or objects that exist already."""
+
+    parents: Sequence[str]
+    files: Mapping[str, bytes | File]
+    message: str
+    author: str = _TOOL
+    time: float | None = None
+
+
+def write(repo: Repo, commits: Sequence[Commit]) -> list[str]:
+    """Store `commits`, flushed to disk, and return their ids. No ref moves.
+
+    git leaves a few objects loose and makes a pack of many, in either hash format.
+    """
+    if not commits:
+        return []
+    stream = b"".join(_stream(commits))
+    settings = ("-c", "core.fsync=loose-object,pack,pack-metadata", "-c", "core.ignoreCase=false")
+    return repo.git(*settings, "fast-import", "--quiet", "--done", stdin=stream).split()
+
+
+def _stream(commits: Sequence[Commit]) -> Iterator[bytes]:
+    now = time.time()
+    for mark, commit in enumerate(commits, 1):
+        yield b"commit %s\nmark :%d\n" % (_SCRATCH, mark)
+        yield _signature("author", commit.author, now if commit.time is None else commit.time)
+        yield _signature("committer", _TOOL, now)
+        yield _data(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", commit.message).encode() + b"\n")
+        for position, parent in enumerate(commit.parents):
+            yield f"{'merge' if position else 'from'} {parent}\n".encode()
+        for path, content in commit.files.items():
+            if isinstance(content, File):
+                yield b"M %s %s %s\n" % (content.mode.encode(), content.oid.encode(), _quoted(path))
+            else:
+                yield b"M 100644 inline %s\n" % _quoted(path)
+                yield _data(content)
+        yield b"\nget-mark :%d\nreset %s\n\n" % (mark, _SCRATCH)
+    yield b"done\n"
+
+
+def _data(content: bytes) -> bytes:
+    return b"data %d\n%s\n" % (len(content), content)
+
+
+def _quoted(path: str) -> bytes:
+    return b'"%s"' % re.sub(rb'["\\\n]', lambda found: b"\\%03o" % found[0][0], os.fsencode(path))
+
+
+def _signature(role: str, who: str, when: float) -> bytes:
+    """Any text as an identity that `git fsck --strict` accepts."""
+    parts = re.fullmatch(r"(.*?)\s*<([^<>]*)>", who)
+    name, email = parts.groups() if parts else (who, who if re.fullmatch(r"\S+@\S+", who) else "")
+    name, email = (re.sub(r"[<>\x00-\x1f\x7f-\x9f]", "", part).strip() for part in (name, email))
+    return f"{role} {name or 'unknown'} <{email}> {max(0, int(when))} +0000\n".encode()

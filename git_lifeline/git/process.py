@@ -1,0 +1,107 @@
+"""Running the git binary."""
+
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from git_lifeline.errors import LifelineError
+
+# Hooks inherit these. Left in place, they would aim a command at the hook's repository instead of ours.
+REPOSITORY_VARIABLES = (
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_COMMON_DIR",
+    "GIT_INDEX_FILE",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_PREFIX",
+)
+_NO_PROMPTS = {
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_ASKPASS": "",
+    "SSH_ASKPASS_REQUIRE": "never",
+    "GCM_INTERACTIVE": "never",
+}
+
+
+class GitError(LifelineError):
+    code = "git"
+
+    def __init__(self, command: str, detail: str, *, hint: str | None = None) -> None:
+        super().__init__(f"git {command} failed: {detail.strip()}", hint=hint)
+        self.detail = detail
+
+
+class GitTimeout(GitError):
+    code = "git-timeout"
+
+
+class Result:
+    """What a finished git command left behind."""
+
+    def __init__(self, command: str, status: int, data: bytes, errors: bytes) -> None:
+        self.command, self.status, self.data = command, status, data
+        self.errors = errors.decode(errors="replace")
+
+    @property
+    def text(self) -> str:
+        return os.fsdecode(self.data).removesuffix("\n")
+
+    def checked(self) -> "Result":
+        if self.status:
+            raise GitError(self.command, self.errors or f"exit status {self.status}")
+        return self
+
+
+def environment(*, keep_repository: bool = False) -> dict[str, str]:
+    """Our environment, with git's messages in English and its index left alone."""
+    env = {**os.environ, "LC_ALL": "C", "LANGUAGE": "C", "GIT_OPTIONAL_LOCKS": "0"}
+    if not keep_repository:
+        for name in REPOSITORY_VARIABLES:
+            env.pop(name, None)
+    return env
+
+
+def spawn(
+    args: Sequence[str], cwd: Path | None, env: Mapping[str, str], *, detached: bool = False
+) -> subprocess.Popen[bytes]:
+    """Start git on pipes of its own, so that it can never touch an MCP server's stdio."""
+    pipe = subprocess.PIPE
+    try:
+        return subprocess.Popen(
+            ["git", *args], cwd=cwd, env=env, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=detached
+        )
+    except FileNotFoundError as error:
+        if error.filename == "git":
+            raise LifelineError("git is not on PATH", hint="install git 2.36 or later") from None
+        raise
+
+
+def run(
+    args: Sequence[str],
+    cwd: Path | None,
+    env: Mapping[str, str],
+    *,
+    stdin: bytes = b"",
+    timeout: float | None = None,
+    detached: bool = False,
+) -> Result:
+    """Run git to its end. With a `timeout` it is unattended: it cannot prompt, and is killed when late.
+
+    A `detached` command has no terminal, and outlives a signal sent to our process group.
+    """
+    command = next((arg for arg in args if not arg.startswith("-") and "=" not in arg), "")
+    if timeout is not None:
+        env, detached = {**env, **_NO_PROMPTS}, True
+    with spawn(args, cwd, env, detached=detached) as process:
+        try:
+            data, errors = process.communicate(stdin, timeout)
+        except subprocess.TimeoutExpired:
+            if sys.platform == "win32":
+                process.kill()
+            else:
+                os.killpg(process.pid, signal.SIGKILL)  # The whole group: ssh would outlive git.
+            raise GitTimeout(command, "the remote did not answer in time") from None
+    return Result(command, process.returncode, data, errors)

@@ -1,0 +1,134 @@
+"""A repository: where it is, and its configuration."""
+
+import os
+from functools import cached_property
+from pathlib import Path
+
+from git_lifeline.errors import InvalidInput, LifelineError
+from git_lifeline.git import process
+
+
+class NotARepository(LifelineError):
+    code = "not-a-repository"
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(
+            f"{path} is not in a git repository", hint="change to your project's folder, or run `git init`"
+        )
+
+
+class Repo:
+    """One work tree, or a bare repository. Its config is read once; `fresh` starts over."""
+
+    def __init__(self, git_dir: Path, common_dir: Path, work_tree: Path | None, object_format: str) -> None:
+        self.git_dir = git_dir
+        self.common_dir = common_dir
+        self.work_tree = work_tree
+        self.object_format = object_format
+
+    @classmethod
+    def discover(cls, path: str | os.PathLike[str] | None = None) -> "Repo":
+        """Find the repository around `path`. With none, find it as git would, `GIT_DIR` included."""
+        start = Path(path or ".").absolute()
+        if not start.is_dir():
+            raise NotARepository(start)
+        # --show-toplevel fails in a bare repository, but only after the rest was printed.
+        questions = "--path-format=absolute --git-dir --git-common-dir --show-object-format --show-toplevel"
+        env = process.environment(keep_repository=path is None)
+        found = process.run(["rev-parse", *questions.split()], start, env)
+        if "not a git repository" in found.errors:
+            raise NotARepository(start)
+        if not found.data:
+            found.checked()
+        git_dir, common_dir, object_format, *top = found.text.split("\n")
+        return cls(Path(git_dir), Path(common_dir), Path(top[0]) if top else None, object_format)
+
+    def fresh(self) -> "Repo":
+        return Repo(self.git_dir, self.common_dir, self.work_tree, self.object_format)
+
+    @property
+    def root(self) -> Path:
+        return self.work_tree or self.git_dir
+
+    @cached_property
+    def env(self) -> dict[str, str]:
+        env = process.environment() | {"GIT_DIR": str(self.git_dir)}
+        return env | {"GIT_WORK_TREE": str(self.work_tree)} if self.work_tree else env
+
+    @cached_property
+    def config(self) -> "Config":
+        return Config(self)
+
+    def run(
+        self, *args: str, stdin: bytes = b"", timeout: float | None = None, detached: bool = False
+    ) -> process.Result:
+        return process.run(args, self.root, self.env, stdin=stdin, timeout=timeout, detached=detached)
+
+    def git(self, *args: str, stdin: bytes = b"") -> str:
+        """Return a command's output without its last newline, or raise GitError."""
+        return self.run(*args, stdin=stdin).checked().text
+
+    def try_git(self, *args: str) -> str | None:
+        result = self.run(*args)
+        return None if result.status else result.text
+
+
+class Config:
+    """Reads every level of git's configuration; writes only the repository's own."""
+
+    def __init__(self, repo: Repo) -> None:
+        self._repo = repo
+
+    @cached_property
+    def _values(self) -> dict[str, list[str]]:
+        values: dict[str, list[str]] = {}
+        for item in self._repo.git("config", "-z", "--list").split("\0")[:-1]:
+            key, has_value, value = item.partition("\n")
+            values.setdefault(key, []).append(value if has_value else "true")
+        return values
+
+    def get_all(self, key: str) -> list[str]:
+        section, *middle, name = key.split(".")
+        return self._values.get(".".join([section.lower(), *middle, name.lower()]), [])
+
+    def get(self, key: str) -> str | None:
+        values = self.get_all(key)
+        return values[-1] if values else None
+
+    def flag(self, key: str, *, default: bool = False) -> bool:
+        value = self.get(key)
+        return default if value is None else value.lower() not in ("", "0", "false", "no", "off")
+
+    def choice(self, key: str, choices: tuple[str, ...]) -> str:
+        """The setting's value, which must be one of `choices`; the first is the default."""
+        value = (self.get(key) or choices[0]).lower()
+        if value not in choices:
+            raise InvalidInput(
+                f"the setting {key} is '{value}', which is none of {', '.join(choices)}",
+                hint=f"run `git config {key} {choices[0]}`",
+            )
+        return value
+
+    def subsections(self, section: str, name: str) -> list[str]:
+        """Each X for which `<section>.X.<name>` is set."""
+        start, end = f"{section}.", f".{name}"
+        found = (key[len(start) : -len(end)] for key in self._values if key.startswith(start) and key.endswith(end))
+        return [subsection for subsection in found if subsection]
+
+    def set(self, key: str, value: str) -> None:
+        self._change("--replace-all", "--", key, value)
+
+    def add(self, key: str, value: str) -> None:
+        self._change("--add", "--", key, value)
+
+    def unset(self, key: str, value: str | None = None) -> None:
+        if value is None:
+            self._change("--unset-all", "--", key)
+        else:
+            self._change("--fixed-value", "--unset-all", "--", key, value)
+
+    def _change(self, *args: str) -> None:
+        result = self._repo.run("config", "--local", *args)
+        self.__dict__.pop("_values", None)
+        if result.status != 5:  # Nothing to unset.
+            result.checked()

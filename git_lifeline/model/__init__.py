@@ -1,0 +1,1 @@
+"""What the ledger means. Pure, and standard library only."""

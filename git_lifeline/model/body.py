@@ -1,0 +1,117 @@
+"""The structure inside a body: leading fields such as `thread:`, and indented blocks such as `labels:`."""
+
+import re
+from collections.abc import Iterable, Mapping
+
+MAIN = "main"
+SECTIONS = ("goal", "done", "next", "blocked", "tried")
+
+_ID = "[0-9a-f]{64}"
+# Spelt without \w, whose meaning grows with Python's Unicode tables: an entry's home must never move.
+_THREAD = r"(?:[A-Za-z0-9_./-]|[^\x00-\xa0\s]){1,64}"
+_FIELDS = {
+    "thread": _THREAD,
+    "pin": _ID,
+    "replaced-by": _ID,
+    "closed": "true",
+    "rel": "[a-z_]+",
+    "from": _ID,
+    "to": _ID,
+}
+_BLOCKS = ("labels", "spec", "status", "origin", "paths", "cites", *SECTIONS)
+
+_EOL = r"[ \t]*\r?(?:\n|\Z)"
+_INDENTED = r"(?:(?:[ \t]*\r?\n)*+[ \t]+\S[^\n]*(?:\n|\Z))++"
+_FIELD = "|".join(rf"{name}:[ \t]*{value}" for name, value in _FIELDS.items())
+_LEADING = re.compile(rf"(?:(?:{_FIELD}){_EOL}|(?:{'|'.join(_BLOCKS)}):{_EOL}{_INDENTED})*+")
+_TRAILING = re.compile(rf"(?m)^(?:(?:labels|origin|paths|cites):{_EOL}{_INDENTED}|repeats: {_ID}$)")
+
+is_thread = re.compile(_THREAD).fullmatch
+
+
+def fields(body: str) -> dict[str, str]:
+    """The fields of the leading block. It ends at the first line of prose, so pasted text is never one."""
+    found: dict[str, str] = {}
+    for line in body[: _leading_end(body)].split("\n"):
+        name, _, value = line.partition(":")
+        if name in _FIELDS:
+            found.setdefault(name, value.strip())
+    return found
+
+
+def _leading_end(body: str) -> int:
+    leading = _LEADING.match(body)
+    return leading.end() if leading else 0
+
+
+def _declared(name: str, kind: str, body: str) -> str | None:
+    if kind == "relation" or name not in body:
+        return None
+    value = fields(body).get(name) or mapping(body, "labels").get(name, "")
+    return value if re.fullmatch(_FIELDS[name], value) else None
+
+
+def thread_of(kind: str, body: str) -> str:
+    return _declared("thread", kind, body) or MAIN
+
+
+def pin_of(kind: str, body: str) -> str | None:
+    return _declared("pin", kind, body)
+
+
+def has_priority(body: str) -> bool:
+    """Whether a decision pins itself through its labels."""
+    return mapping(body, "labels").get("priority", "").lower() in ("high", "pin", "pinned", "foundation")
+
+
+def _block(body: str, name: str) -> list[str]:
+    found = f"{name}:" in body and re.search(rf"(?m)^{name}:{_EOL}({_INDENTED})", body)
+    return [line.strip() for line in found[1].split("\n") if line.strip()] if found else []
+
+
+def mapping(body: str, name: str) -> dict[str, str]:
+    """The `key: value` lines indented under `name:`."""
+    pairs = (line.partition(":") for line in _block(body, name))
+    return {key.strip(): value.strip() for key, colon, value in pairs if colon}
+
+
+def items(body: str, name: str) -> list[str]:
+    """The `- item` lines indented under `name:`. Other lines continue the item above."""
+    found: list[list[str]] = []
+    for line in _block(body, name):
+        if line.startswith("- "):
+            found.append([line[2:].strip()])
+        elif found:
+            found[-1].append(line)
+    return [" ".join(parts) for parts in found]
+
+
+def list_block(name: str, values: Iterable[str]) -> str:
+    lines = [f"  - {value}" for value in values]
+    return "\n".join([f"{name}:", *lines]) if lines else ""
+
+
+def map_block(name: str, values: Mapping[str, str]) -> str:
+    lines = [f"  {key}: {value}" for key, value in values.items()]
+    return "\n".join([f"{name}:", *lines]) if lines else ""
+
+
+def compose(leading: Mapping[str, str], *paragraphs: str) -> str:
+    """A body from its leading fields and whichever of `paragraphs` are not empty."""
+    head = "\n".join(f"{name}: {value}" for name, value in leading.items())
+    return "\n\n".join(part for part in (head, *paragraphs) if part)
+
+
+def prose(body: str) -> str:
+    """What the writer said, without the bookkeeping."""
+    return _TRAILING.sub("", body[_leading_end(body) :]).strip()
+
+
+def excerpt(body: str, width: int = 400) -> str:
+    """The start of the why, on one line. Of a decision record, that is its decision, not its date."""
+    text = prose(body[:20_000])
+    if "#" in text:
+        if verdict := re.search(r"(?im)^#+ *(decision|decision outcome|rationale|why) *:? *\r?$", text):
+            text = text[verdict.end() :]
+        text = re.sub(r"(?m)^#+ .*", "", text[: width * 4]).strip() or text
+    return " ".join(text[: width * 4].split())[:width]

@@ -1,0 +1,171 @@
+"""The entry, and the id that its content gives it."""
+
+import hashlib
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any
+
+from git_lifeline.errors import InvalidInput, LimitExceeded
+from git_lifeline.model import body as bodies
+
+KINDS = (
+    "bootstrap",
+    "decision",
+    "feature",
+    "fix",
+    "incident",
+    "milestone",
+    "release",
+    "note",
+    "open",
+    "correction",
+    "service",
+    "api",
+    "test",
+    "requirement",
+    "debt",
+    "relation",
+    "checkpoint",
+)
+HUMAN = "human"
+MAX_SUMMARY = 1000
+MAX_BODY = 1 << 20
+MAX_PARENTS = 1000
+
+is_id = re.compile("[0-9a-f]{64}").fullmatch
+
+
+class InvalidEntry(InvalidInput):
+    code = "invalid-entry"
+
+
+@dataclass(frozen=True, slots=True)
+class Code:
+    """Where the work tree stood when an entry was written. Empty fields are unknown."""
+
+    branch: str = ""
+    paths: tuple[str, ...] = ()
+    """Changed, and not yet committed."""
+    user: str = ""
+    """The writer's git e-mail address, which ties the entry to that person's commits."""
+    commit: str = ""
+    author: str = ""
+    """The commit's author address. With `date`, it still names the commit after a rebase."""
+    date: int = 0
+    files: tuple[str, ...] = ()
+    """Changed by the commit."""
+
+    def as_json(self) -> dict[str, Any]:
+        values = ((name, getattr(self, name)) for name in self.__slots__)
+        return {name: list(value) if isinstance(value, tuple) else value for name, value in values if value}
+
+    @classmethod
+    def from_json(cls, data: Any) -> "Code":
+        """Raises ValueError if a known field has the wrong type. Unknown fields are ignored."""
+        if not isinstance(data, dict):
+            raise ValueError("code is not an object")
+        known = {name: data[name] for name in cls.__slots__ if name in data}
+        for name, value in known.items():
+            if name in ("paths", "files") and isinstance(value, list):
+                known[name] = tuple(map(_text, value))
+            elif name in ("paths", "files") or (name == "date") != (type(value) is int):
+                raise ValueError(f"code.{name} has the wrong type")
+            elif name != "date":
+                _text(value)
+        if not re.fullmatch("([0-9a-f]{40}|[0-9a-f]{64})?", known.get("commit", "")):
+            raise ValueError("code.commit is not a commit id")
+        return cls(**known)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Entry:
+    """One piece of reasoning. `ts`, `dedup_key` and `code` are outside the id."""
+
+    kind: str
+    author: str
+    summary: str
+    body: str = ""
+    agent: str = HUMAN
+    provider: str = "none"
+    model: str = HUMAN
+    parents: Sequence[str] = ()
+    ts: datetime = field(default_factory=lambda: datetime.now(UTC))
+    dedup_key: str | None = None
+    code: Code | None = None
+    id: str = ""
+
+    def __post_init__(self) -> None:
+        check_kind(self.kind)
+        for name in ("author", "agent", "provider", "model", "summary"):
+            _check_text(name, getattr(self, name))
+        if self.dedup_key is not None:
+            _check_text("dedup key", self.dedup_key)
+        if len(_text(self.body, "the body").encode()) > MAX_BODY:
+            raise LimitExceeded("the body", "1 MiB", hint="keep the reasoning, and link to the rest")
+        if not isinstance(self.parents, list | tuple) or not all(is_id(str(p)) for p in self.parents):
+            raise InvalidEntry("parents must be a list of full ids")
+        if len(self.parents) > MAX_PARENTS:
+            raise LimitExceeded("the number of parents", f"{MAX_PARENTS:,}")
+        set_field = object.__setattr__
+        set_field(self, "body", self.body.strip())  # The id covers only this much of it.
+        set_field(self, "parents", tuple(self.parents))
+        set_field(self, "ts", _utc(self.ts))
+        set_field(self, "dedup_key", self.dedup_key or None)
+        set_field(self, "id", self.id or self.compute_id())
+
+    def _hashed(self) -> list[str]:
+        return [self.kind, self.author, self.agent, self.provider, self.model, self.summary, self.body]
+
+    def compute_id(self) -> str:
+        values = (value.encode() for value in (*self._hashed(), *sorted(self.parents)))
+        return hashlib.sha256(b"v2\n" + b"".join(b"%d:%s\n" % (len(v), v) for v in values)).hexdigest()
+
+    def v1_id(self) -> str:
+        """The id under the scheme that lifeline-context used before 0.5.0."""
+        values = (*self._hashed(), "|".join(sorted(self.parents)), "")
+        return hashlib.sha256("\n".join(values).encode()).hexdigest()
+
+    def verify(self) -> bool:
+        return self.id == self.compute_id()
+
+    @property
+    def thread(self) -> str:
+        return bodies.thread_of(self.kind, self.body)
+
+    @property
+    def supersedes(self) -> Sequence[str]:
+        return self.parents if self.kind == "correction" else ()
+
+
+def check_kind(kind: str) -> str:
+    if kind not in KINDS:
+        from difflib import get_close_matches
+
+        similar = get_close_matches(str(kind).lower(), KINDS, n=1)
+        hint = f"did you mean '{similar[0]}'?" if similar else f"the kinds are {', '.join(KINDS)}"
+        raise InvalidEntry(f"'{kind}' is not a kind of entry", hint=hint)
+    return kind
+
+
+def _text(value: object, name: str = "a field") -> str:
+    if not isinstance(value, str):
+        raise InvalidEntry(f"{name} must be text")
+    if not value.isascii() and re.search("[\ud800-\udfff]", value):
+        raise InvalidEntry(f"{name} is not valid UTF-8", hint="convert the text to UTF-8")
+    return value
+
+
+def _check_text(name: str, value: object) -> None:
+    if len(_text(value, f"the {name}")) > MAX_SUMMARY:
+        raise LimitExceeded(f"the {name}", f"{MAX_SUMMARY:,} characters", hint="move the detail to the body")
+
+
+def _utc(ts: object) -> datetime:
+    if not isinstance(ts, datetime):
+        raise InvalidEntry("ts must be a datetime")
+    try:
+        return ts.astimezone(UTC) if ts.tzinfo else ts.replace(tzinfo=UTC)
+    except OverflowError:
+        raise InvalidEntry(f"the time {ts} is out of range") from None

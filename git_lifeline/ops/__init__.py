@@ -1,0 +1,1 @@
+"""What one can do with the ledger. Nothing here prints."""

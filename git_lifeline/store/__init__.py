@@ -1,0 +1,1 @@
+"""Where the ledger lives: refs, blobs and the catalog derived from them."""

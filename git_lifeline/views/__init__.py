@@ -1,0 +1,1 @@
+"""How the ledger reads. Pure: values in, text out."""
