@@ -1,0 +1,1 @@
+"""Search over documents: analysis, the Whoosh index, ranking and the optional embedder."""

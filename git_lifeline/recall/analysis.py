@@ -1,0 +1,76 @@
+"""From text to words, and from words to index terms. Raise `VERSION` when any output changes."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain, pairwise
+
+from git_lifeline.recall.library import porter2
+from git_lifeline.recall.words import STOP
+
+VERSION = 1
+
+_LONGEST = 64  # A SHA-256 id fits. Anything longer is data, and its start identifies it.
+_ACCENTS = dict.fromkeys(chain(range(0x300, 0x370), range(0x591, 0x5BE), range(0x64B, 0x660), [0xAD]))
+_FOLDS = _ACCENTS | str.maketrans("øØłŁđĐı’", "oOlLdDi'")
+# Thai, Lao, Myanmar, Khmer, kana, Han and Hangul, where spaces do not delimit words.
+_UNSPACED = "([\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7a3\U00020000-\U0003ffff]+)"
+_LETTERS = r"(?:[^\W_]|[\u0900-\u0963\u0966-\u0dff])+"  # \w lacks the vowel signs of Indic scripts.
+_NAME = re.compile(rf"\d+(?:\.\d+)+|{_LETTERS}(?:[-_]+{_LETTERS})*(?:(?:\+\+|#)(?![a-zA-Z]))?")
+_CLITIC = re.compile(r"(?<=\w)'(?:s|t|d|m|ll|re|ve)\b", re.IGNORECASE)
+# snake_case, kebab-case, camelCase and HTTPServer, but not the plural in URLs.
+_JOINT = re.compile(r"[-_]+|(?<=[a-z0-9])(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_NUMBERED = re.compile(r"([a-z]{3,})(\d+)")
+
+
+@dataclass(frozen=True)
+class Name:
+    """A word or identifier: its folded spelling without joints, and its parts if it has several."""
+
+    whole: str
+    parts: tuple[str, ...] = ()
+    unspaced: bool = False
+
+
+def names(text: str) -> Iterator[Name]:
+    """Cut `text` at spaces and punctuation, so that a path gives its folders, file name and suffix."""
+    runs = [text]
+    if not text.isascii():
+        plain = unicodedata.normalize("NFC", unicodedata.normalize("NFKD", text).translate(_FOLDS))
+        runs = re.split(_UNSPACED, plain)
+    for number, run in enumerate(runs):
+        if number % 2:
+            yield Name(run, tuple(map("".join, pairwise(run))), unspaced=True)
+            continue
+        for name in _NAME.findall(_CLITIC.sub("", run)):
+            parts = [part.casefold()[:_LONGEST] for part in _JOINT.split(name)]
+            if len(parts) == 1 and (numbered := _NUMBERED.fullmatch(parts[0])):
+                parts = list(numbered.groups())
+            yield Name("".join(parts)[:_LONGEST], tuple(parts) if len(parts) > 1 else ())
+
+
+def words(text: str) -> Iterator[str]:
+    """Yield every word under which `text` should be found."""
+    return chain.from_iterable(map(_words_of_chunk, text.split()))
+
+
+@lru_cache(maxsize=1 << 17)
+def _words_of_chunk(chunk: str) -> tuple[str, ...]:
+    found: list[str] = []
+    for name in names(chunk):
+        # With no dictionary to find the words of unspaced text, take each character and each pair.
+        found += name.whole if name.unspaced else [name.whole]
+        found += name.parts
+    return tuple(word for word in found if word not in STOP)
+
+
+@lru_cache(maxsize=1 << 17)
+def stem(word: str) -> str:
+    """Return the index term for a folded word."""
+    if not (word.isascii() and word.isalpha()):
+        return word
+    if word.endswith(("coes", "soes", "xoes")):  # The Portuguese plural that English rules miss.
+        word = word[:-3] + "ao"
+    return str(porter2(word))

@@ -1,0 +1,58 @@
+"""Groups of words and phrases that mean the same: a project's own, and our Portuguese-English list."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from git_lifeline.recall.analysis import names, stem
+from git_lifeline.recall.words import STOP, TRANSLATIONS
+from git_lifeline.report import Reporter
+
+Phrase = tuple[str, ...]
+Group = list[Phrase]
+
+
+def load(path: Path | None, reporter: Reporter) -> list[Group]:
+    """Return the built-in groups and those in `path`. A fault in the file is reported and stops no search."""
+    groups = [
+        [tuple(word for word in phrase.split() if word not in STOP) for phrase in line.split(",")]
+        for line in TRANSLATIONS.strip().splitlines()
+    ]
+    try:
+        text = path.read_text(encoding="utf-8-sig") if path else ""
+    except FileNotFoundError:
+        return groups
+    except (OSError, UnicodeError) as error:
+        reporter.notice(f"ignoring {path}: {error}", hint="save it as a UTF-8 text file")
+        return groups
+    for number, line in enumerate(text.splitlines(), 1):
+        # A comment's # follows a space, unlike the one in C#.
+        if content := f" {line}".expandtabs().partition(" #")[0].strip():
+            group = [phrase for phrase in map(_phrase, content.replace("=", ",").split(",")) if phrase]
+            if len(group) > 1:
+                groups.append(group)
+            else:
+                reporter.notice(
+                    f"ignoring line {number} of {path}: it needs two or more searchable words or phrases",
+                    hint="separate them with commas, as in `k8s, kubernetes`",
+                )
+    return groups
+
+
+def _phrase(text: str) -> Phrase:
+    found = (word for name in names(text) for word in (name.unspaced and name.parts) or [name.whole])
+    return tuple(word for word in found if word not in STOP)
+
+
+def equivalents(words: Sequence[str], groups: list[Group]) -> Iterator[tuple[str, Phrase]]:
+    """Pair each of `words` that is part of a listed phrase with the terms of that phrase's synonyms."""
+    terms = [stem(word) for word in words]
+    initials = {word[:2] for word in words}  # Stemming every listed word would take longer than the search.
+    for group in groups:
+        for phrase in group:
+            if phrase[0][:2] not in initials:
+                continue
+            wanted = [stem(word) for word in phrase]
+            for start in range(len(terms)):
+                if terms[start : start + len(wanted)] == wanted:
+                    for word in words[start : start + len(wanted)]:
+                        yield from ((word, tuple(map(stem, other))) for other in group if other != phrase)
