@@ -1,0 +1,79 @@
+"""Where each sync service keeps its folder, and so where the stream is."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from git_lifeline.errors import InvalidInput, LifelineError
+
+DIRECTORY = ".throughline"
+
+
+@dataclass(frozen=True)
+class Adapter:
+    """How to find one service's folder. With nothing given, it is the home directory."""
+
+    variables: tuple[str, ...] = ()  # that name the folder outright
+    places: tuple[str, ...] = ()  # patterns under the home directory, the usual place last
+    inside: str = ""  # the part of a detected folder that syncs, where it exists
+
+    def folder(self) -> Path:
+        """The service's folder, or its usual place when there is none."""
+        for variable in self.variables:
+            if value := os.environ.get(variable):
+                return Path(value).expanduser()
+        found = next(self._detected(), Path.home().joinpath(*self.places[-1:]))
+        return found / self.inside if (found / self.inside).is_dir() else found
+
+    def _detected(self) -> Iterator[Path]:
+        for place in self.places:
+            pattern = Path.home() / place
+            yield from filter(Path.is_dir, sorted(pattern.parent.glob(pattern.name)))
+
+
+ADAPTERS = {
+    "dropbox": Adapter(("DROPBOX_DIR",), ("Dropbox",)),
+    "google-drive": Adapter(
+        ("GOOGLE_DRIVE_DIR",), ("Library/CloudStorage/GoogleDrive-*", "Google Drive"), inside="My Drive"
+    ),
+    "icloud": Adapter(("ICLOUD_DIR",), ("Library/Mobile Documents/com~apple~CloudDocs",)),
+    "onedrive": Adapter(("ONEDRIVE_DIR", "OneDrive"), ("Library/CloudStorage/OneDrive-*", "OneDrive")),
+    "local": Adapter(),
+}
+
+
+class NotMounted(LifelineError):
+    code = "not-mounted"
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__(
+            f"the sync folder {folder} does not exist",
+            hint="mount it, or name another with --adapter, --root or THROUGHLINE_ROOT",
+        )
+        self.folder = folder
+
+
+def configured_root(setting: str | os.PathLike[str] | None = None) -> Path | None:
+    """The stream that somebody chose: THROUGHLINE_ROOT, else `setting`. None leaves only the default."""
+    chosen = os.environ.get("THROUGHLINE_ROOT") or setting
+    return Path(chosen).expanduser().absolute() if chosen else None
+
+
+def find_root(root: str | os.PathLike[str] | None = None, adapter: str | None = None) -> Path:
+    """The stream's directory: `root`, else in the adapter's folder, else as configured, else in Dropbox."""
+    if adapter is not None and adapter not in ADAPTERS:
+        raise InvalidInput(f"there is no adapter '{adapter}'", hint=f"use one of {', '.join(ADAPTERS)}")
+    if root:
+        return Path(root).expanduser().absolute()
+    if adapter is None and (configured := configured_root()):
+        return configured
+    return ADAPTERS[adapter or "dropbox"].folder().absolute() / DIRECTORY
+
+
+def require_mounted(root: Path) -> None:
+    """Refuse a root whose parent is missing: a folder made there would sync with nothing."""
+    if not root.parent.is_dir():
+        raise NotMounted(root.parent)
+    if root.exists() and not root.is_dir():
+        raise InvalidInput(f"{root} is not a directory", hint=f"the root is the {DIRECTORY} directory itself")
