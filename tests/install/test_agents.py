@@ -1,0 +1,252 @@
+import json
+import subprocess
+import tomllib
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from git_lifeline.errors import InvalidInput
+from git_lifeline.install.agent_hooks import Hooks
+from git_lifeline.install.blocks import Block
+from git_lifeline.install.dialects import AGENTS
+from git_lifeline.install.mcp_config import JsonServer
+from git_lifeline.install.pieces import (
+    agent_pieces,
+    every_piece,
+    git_pieces,
+    hooks_piece,
+    mcp_piece,
+    rules_piece,
+)
+
+SETTINGS = ".claude/settings.json"
+USERS = {
+    SETTINGS: '\ufeff{\r\n\t"z": 1.50,\r\n\t"hooks": {"Stop": [{"hooks": [{"command": "say é"}]}]}\r\n}',
+    ".mcp.json": '{\n    "mcpServers": { }\n}\n',
+    ".gemini/settings.json": '{"hooks":{},"mcpServers":{},"a":"\\u00e9"}',
+    ".cursor/hooks.json": '{"version":1}',
+    ".cursor/mcp.json": "{}",
+    ".codex/hooks.json": "\n",
+    ".codex/config.toml": '# mine\r\n[mcp_servers.other]\r\ncommand = "x"',
+    "CLAUDE.md": "\ufeff# Mine\r\n\r\n",
+    "AGENTS.md": "no final newline",
+    "GEMINI.md": "",
+    ".gitattributes": "* text=auto\n",
+}
+
+
+def install_all(project):
+    repo = project.repo
+    pieces = [*git_pieces(repo), *(piece for agent in AGENTS for piece in agent_pieces(repo, agent))]
+    return [piece.install() for piece in pieces]
+
+
+def commands(project, event, file=SETTINGS):
+    groups = json.loads(project.read(file))["hooks"].get(event, [])
+    return [handler["command"] for group in groups for handler in group["hooks"]]
+
+
+@pytest.mark.parametrize("order", [list, reversed])
+@pytest.mark.parametrize("files", [{}, USERS], ids=["new", "existing"])
+def test_installs_once_and_uninstalls_without_trace(project, files, order):
+    for name, text in files.items():
+        project.write(name, text)
+    (project.root / ".vscode").mkdir()
+    before = project.snapshot()
+    assert all(outcome.ok and outcome.changed for outcome in install_all(project))
+    assert all(outcome.ok and not outcome.changed for outcome in install_all(project))
+    assert [piece.check().ok for piece in every_piece(project.repo)] == [True] * 18
+    assert project.git("grep", "--untracked", "-F", str(project.home), check=False).stdout == ""
+    assert all(piece.remove().changed for piece in order(every_piece(project.repo)))
+    assert project.snapshot() == before
+
+
+def test_each_client_gets_its_own_format(project):
+    install_all(project)
+    assert commands(project, "SessionStart") == ["git lifeline hook start --agent claude-code"]
+    assert commands(project, "Stop", ".codex/hooks.json") == ["git lifeline hook stop --agent codex"]
+    cursor = json.loads(project.read(".cursor/hooks.json"))
+    assert cursor["version"] == 1
+    assert cursor["hooks"]["stop"] == [{"command": "git lifeline hook stop --agent cursor"}]
+    server = tomllib.loads(project.read(".codex/config.toml"))["mcp_servers"]["lifeline"]
+    assert server == {"command": "git", "args": ["lifeline", "mcp", "--agent", "codex"]}
+    assert json.loads(project.read(".vscode/mcp.json"))["servers"]["lifeline"]["type"] == "stdio"
+    assert "alwaysApply: true" in project.read(".cursor/rules/lifeline.mdc").split("---\n")[1]
+
+
+def test_a_machine_without_the_program_blocks_no_agent(project):
+    install_all(project)
+    stops = [*commands(project, "Stop"), *commands(project, "AfterAgent", ".gemini/settings.json")]
+    runs = [subprocess.run(stop, shell=True, cwd=project.root, capture_output=True) for stop in stops]
+    assert [run.returncode for run in runs] == [1, 0]
+
+
+def test_additions_follow_the_files_style(project):
+    path = project.write(SETTINGS, '{\r\n\t"model": "opus"\r\n}\r\n')
+    hooks_piece(project.repo, "claude").install()
+    expected = json.dumps(json.loads(path.read_bytes()), indent="\t") + "\n"
+    assert project.read(SETTINGS) == expected.replace("\n", "\r\n")
+
+
+def test_local_and_unguarded_hooks(project):
+    local = ".claude/settings.local.json"
+    hooks_piece(project.repo, "claude", local=True).install()
+    hooks_piece(project.repo, "claude", local=True, guard=False).install()
+    assert list(json.loads(project.read(local))["hooks"]) == ["SessionStart"]
+    clients = every_piece(project.repo)[len(git_pieces(project.repo)) :]
+    assert [(piece.name, piece.check().ok) for piece in clients] == [("claude-code local hooks", True)]
+
+
+@pytest.mark.parametrize(("agent", "local"), [("vim", False), ("copilot", False), ("codex", True)])
+def test_hooks_that_do_not_exist_are_refused(project, agent, local):
+    with pytest.raises(InvalidInput, match=agent):
+        hooks_piece(project.repo, agent, local=local)
+
+
+def test_stale_and_repeated_parts_become_one_current_part(project):
+    old = {"hooks": [{"command": "git lifeline hook start --agent claude", "timeout": 5}]}
+    project.write(SETTINGS, json.dumps({"hooks": {"SessionStart": [old, old]}}))
+    block = "<!-- git-lifeline:begin -->\nstale\n<!-- git-lifeline:end -->\n"
+    project.write("CLAUDE.md", f"above\n\n{block}below\n\n{block}")
+    for piece in hooks_piece(project.repo, "claude"), rules_piece(project.repo, "claude"):
+        assert "out of date" in piece.check().detail
+        assert "updated" in piece.install().detail
+    assert commands(project, "SessionStart") == ["git lifeline hook start --agent claude-code"]
+    assert '"timeout": 5' in project.read(SETTINGS)
+    assert project.read("CLAUDE.md").endswith("by hand.\n<!-- git-lifeline:end -->\nbelow\n")
+
+
+def test_what_the_user_adds_later_survives_removal(project):
+    piece = mcp_piece(project.repo, "claude")
+    piece.install()
+    config = json.loads(project.read(".mcp.json"))
+    config["mcpServers"]["other"] = {"command": "x"}
+    config["mcpServers"]["lifeline"]["args"] += ["--line", "design"]
+    project.write(".mcp.json", json.dumps(config))
+    assert not piece.install().changed
+    piece.remove()
+    assert project.read(".mcp.json") == '{"mcpServers": {"other": {"command": "x"}}}'
+
+
+@pytest.mark.parametrize(
+    ("make", "agent", "content", "cause"),
+    [
+        (hooks_piece, "claude", '{"a": ', "not valid JSON"),
+        (hooks_piece, "claude", "[]", "not a JSON object"),
+        (hooks_piece, "claude", '{"hooks": null}', "'hooks' is not an object"),
+        (hooks_piece, "claude", '{"hooks": {"Stop": {}}}', "'Stop' is not an array"),
+        (mcp_piece, "claude", '{"mcpServers": {"lifeline": {"url": "x"}}}', "another MCP server"),
+        (mcp_piece, "codex", "a = ", "not valid TOML"),
+        (mcp_piece, "codex", "mcp_servers = {}", "other settings"),
+        (rules_piece, "codex", "<!-- git-lifeline:begin -->\nmine", "do not pair up"),
+        (rules_piece, "codex", "mine".encode("utf-16"), "not UTF-8"),
+    ],
+)
+def test_a_file_we_cannot_edit_is_left_alone(project, make, agent, content, cause):
+    piece = make(project.repo, agent)
+    project.write(piece.file, content)
+    before = project.snapshot()
+    outcome = piece.install()
+    piece.remove()
+    assert not outcome.ok
+    assert cause in outcome.detail
+    assert piece.file in outcome.detail
+    assert project.snapshot() == before
+
+
+def test_json_with_comments_is_edited_by_hand(project):
+    project.write(".vscode/mcp.json", '// mine\n{"inputs": ["http://x"], /* last */ }')
+    piece = mcp_piece(project.repo, "copilot")
+    snippet = piece.install().mend.partition("\n")[2]
+    project.write(".vscode/mcp.json", "// mine\n" + snippet)
+    assert piece.check().ok
+    assert "by hand" in piece.remove().mend
+
+
+def test_links_survive(project):
+    project.write("AGENTS.md", "mine\n")
+    (project.root / "CLAUDE.md").symlink_to("AGENTS.md")
+    (project.root / ".mcp.json").symlink_to(project.write(project.home / "dotfiles/mcp.json", "{}\n"))
+    before = project.snapshot()
+    install_all(project)
+    assert project.read("AGENTS.md").count("git-lifeline:begin") == 1
+    assert "lifeline" in project.read(project.home / "dotfiles/mcp.json")
+    assert all(piece.remove().ok for piece in every_piece(project.repo))
+    assert project.snapshot() == before
+    assert project.read(".mcp.json") == "{}\n"
+
+
+def test_a_committed_link_out_of_the_project_is_not_followed(project):
+    (project.root / "CLAUDE.md").symlink_to(project.write(project.home / "notes", "mine\n"))
+    project.commit()
+    assert "committed link" in rules_piece(project.repo, "claude").install().detail
+    assert project.read("CLAUDE.md") == "mine\n"
+
+
+def test_a_new_claude_md_does_not_hide_agents_md(project):
+    project.write("AGENTS.md", "mine\n")
+    piece = rules_piece(project.repo, "claude")
+    piece.install()
+    assert "\n@AGENTS.md\n" in project.read("CLAUDE.md")
+    project.write("CLAUDE.md", project.read("CLAUDE.md") + "more\n")
+    assert not piece.install().changed
+
+
+def test_lifeline_context_is_taken_over_openly_and_put_back(project):
+    stop = {"hooks": [{"type": "command", "command": "python -m lifeline guard --session"}]}
+    project.write(SETTINGS, json.dumps({"hooks": {"Stop": [stop]}}))
+    project.write(".mcp.json", '{"mcpServers": {"lifeline": {"command": "lifeline-mcp"}}}')
+    project.write("CLAUDE.md", "<!-- lifeline:rules -->\ntheirs\n")
+    before = project.snapshot()
+    pieces = agent_pieces(project.repo, "claude")
+    assert all("lifeline-context" in piece.install().detail for piece in pieces)
+    assert commands(project, "Stop") == ["git lifeline hook stop --agent claude-code"]
+    assert all(piece.remove().ok for piece in pieces)
+    assert project.snapshot() == before
+
+
+KEYS = st.sampled_from(["a", "é", '"}', "hooks ", "//"])
+VALUES = st.recursive(
+    st.none() | st.integers() | KEYS,
+    lambda inner: st.lists(inner) | st.dictionaries(KEYS, inner),
+    max_leaves=4,
+)
+EVENTS = st.fixed_dictionaries(
+    {}, optional=dict.fromkeys(["Stop", "stop", "Other"], st.lists(VALUES, max_size=2))
+)
+DOCUMENTS = st.fixed_dictionaries(
+    {},
+    optional={
+        "x": VALUES,
+        "hooks": EVENTS,
+        "version": st.just(1),
+        "mcpServers": st.dictionaries(KEYS, VALUES),
+    },
+)
+
+
+@settings(derandomize=True, deadline=None)
+@given(
+    DOCUMENTS,
+    st.sampled_from([None, 0, 4, "\t"]),
+    st.sampled_from(["\n", "\r\n"]),
+    st.sampled_from([Hooks("codex", True), Hooks("cursor", True), JsonServer("gemini")]),
+)
+def test_json_edits_revert_exactly(document, indent, eol, edit):
+    text, originals = json.dumps(document, indent=indent).replace("\n", eol), {}
+    edited = edit.apply(text, originals)
+    assert json.loads(edited).get("x") == document.get("x")
+    assert edit.is_in(edited)
+    assert edit.apply(edited, originals) == edited
+    assert edit.revert(edited, originals) == text
+    assert not originals
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.lists(st.sampled_from(["a", " ", "#", "\n", "\r\n"])).map("".join))
+def test_blocks_revert_exactly(text):
+    block = Block("one\ntwo")
+    edited = block.apply(text, {})
+    assert block.apply(edited, {}) == edited
+    assert block.revert(edited, {}) == text
