@@ -135,11 +135,15 @@ def remembering(path: Path | None, reporter: Reporter) -> Iterator[Seen]:
 
 
 def _begin(path: Path | None) -> sqlite3.Connection:
-    if path and not path.exists():
+    fresh = path is not None and not path.exists()
+    if path and fresh:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.touch(0o600)  # It may hold the text of unread events.
     db = sqlite3.connect(path or ":memory:", timeout=_PATIENCE, isolation_level=None)
     try:
+        if fresh:
+            db.execute("PRAGMA auto_vacuum = FULL")  # Give back the space of a backlog once it is read.
+        db.execute("PRAGMA cache_size = -32000")  # Digests land all over the table.
         db.execute("BEGIN IMMEDIATE")
         for table in _TABLES:
             db.execute(table)

@@ -112,6 +112,8 @@ class Stream:
         self, cursor: StrPath, *, interval: float = 0.5, **selection: Unpack[Selection]
     ) -> Generator[Event, None, None]:
         """Yield unread events for ever. One counts as seen when the caller comes back for the next."""
+        if not cursor:
+            raise InvalidInput("following needs a cursor file")
         while True:
             # Polling, because network and cloud file systems send no change notifications.
             with self.unread(cursor, **selection) as unread:

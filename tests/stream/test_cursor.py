@@ -215,3 +215,14 @@ def test_follow_marks_what_its_caller_finished(folder):
     assert [next(events).summary, next(events).summary] == ["a", "b"]
     events.close()
     assert folder.read() == ["b", "c"]
+
+
+def test_follow_needs_a_cursor(folder):
+    with pytest.raises(InvalidInput, match="cursor"):
+        next(folder.stream.follow(None))
+
+
+def test_a_backlog_once_read_leaves_the_memory_small(folder):
+    folder.add(*(folder.line(str(n), details="x" * 10_000) for n in range(100)))
+    assert len(folder.read()) == 100
+    assert Path(f"{folder.cursor}.seen").stat().st_size < folder.file().stat().st_size / 10
