@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, pairwise
 
-from git_lifeline.recall.library import porter2
 from git_lifeline.recall.words import STOP
 
 VERSION = 1
@@ -16,7 +15,10 @@ _LONGEST = 64  # A SHA-256 id fits. Anything longer is data, and its start ident
 _ACCENTS = dict.fromkeys(chain(range(0x300, 0x370), range(0x591, 0x5BE), range(0x64B, 0x660), [0xAD]))
 _FOLDS = _ACCENTS | str.maketrans("øØłŁđĐı’", "oOlLdDi'")
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul, where spaces do not delimit words.
-_UNSPACED = "([\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7a3\U00020000-\U0003ffff]+)"
+_UNSPACED = (
+    "([\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
+    "\u3041-\u30fa\u30fc\u3400-\u9fff\U00020000-\U0003ffff\uac00-\ud7a3]+)"
+)
 _LETTERS = r"(?:[^\W_]|[\u0900-\u0963\u0966-\u0dff])+"  # \w lacks the vowel signs of Indic scripts.
 _NAME = re.compile(rf"\d+(?:\.\d+)+|{_LETTERS}(?:[-_]+{_LETTERS})*(?:(?:\+\+|#)(?![a-zA-Z]))?")
 _CLITIC = re.compile(r"(?<=\w)'(?:s|t|d|m|ll|re|ve)\b", re.IGNORECASE)
@@ -69,6 +71,8 @@ def _words_of_chunk(chunk: str) -> tuple[str, ...]:
 @lru_cache(maxsize=1 << 17)
 def stem(word: str) -> str:
     """Return the index term for a folded word."""
+    from git_lifeline.recall.library import porter2
+
     if not (word.isascii() and word.isalpha()):
         return word
     if word.endswith(("coes", "soes", "xoes")):  # The Portuguese plural that English rules miss.

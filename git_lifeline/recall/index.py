@@ -80,16 +80,18 @@ class Index:
             label = "Indexing" if len(spans) == 1 else f"Indexing, part {number} of {len(spans)}"
             documents = self._corpus.documents(*span)
             built[span] = segment.build(self._reporter.track(documents, label, span.size))
-            if self._folder:
-                cache.save(self._folder / self._name(span), vars(built[span]))
+            self._save(span, built[span])
         return built
 
+    def _save(self, span: Span, built: Segment) -> bool:
+        return self._folder is not None and cache.save(self._folder / self._name(span), vars(built))
+
     def _tidy(self, chain: dict[Span, Segment], end: int) -> None:
-        """Delete what `chain` replaces, if it reached the disk, sparing the work of a process that is ahead."""
+        """Once `chain` is on disk, delete what it replaces, but not the work of a process that is ahead."""
         spans = {path: self._span(path) for path in cache.listing(self._folder)}
-        if set(chain) <= set(spans.values()):
+        if all(span in spans.values() or self._save(span, chain[span]) for span in chain):
             cache.discard(
-                p for p, span in spans.items() if not span or (span not in chain and span.until <= end)
+                path for path, span in spans.items() if not span or (span not in chain and span.until <= end)
             )
 
 

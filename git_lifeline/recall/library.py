@@ -1,4 +1,4 @@
-"""The parts of Whoosh that we use, imported in one place so that its warnings are filtered once."""
+"""The parts of Whoosh that we use, with its warnings filtered. Import this module lazily."""
 
 import warnings
 

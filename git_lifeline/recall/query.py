@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from git_lifeline.recall.analysis import names, stem
-from git_lifeline.recall.library import damerau_levenshtein
 from git_lifeline.recall.reader import Reader
 from git_lifeline.recall.synonyms import Group, Phrase, equivalents
 from git_lifeline.recall.words import STOP, VAGUE
@@ -12,7 +11,7 @@ from git_lifeline.recall.words import STOP, VAGUE
 _MOST_NAMES = 200  # Bounds the work when a whole file is pasted as a query.
 _MOST_GUESSES = 8
 # How much a stand-in is worth, where the word itself is worth 1.
-_SYNONYM, _REPAIR, _RELATIVE = 0.9, 0.8, 0.5
+_SYNONYM, _LIKELY, _POSSIBLE = 0.9, 0.8, 0.5
 _VAGUE_WEIGHT = 0.3
 
 
@@ -76,15 +75,18 @@ def _guesses(word: str, reader: Reader, *, known: bool) -> Iterator[tuple[str, f
     if len(word) < 4 or word.isdigit():
         return
     if not known and word.isalpha():
-        yield from ((repair, _REPAIR) for repair in _repairs(word, reader))
+        # One edit turns most four-letter words into other real words.
+        yield from ((repair, _LIKELY if len(word) > 4 else _POSSIBLE) for repair in _repairs(word, reader))
     longer = sorted(reader.spellings(word), key=lambda other: (len(other), other))
-    yield from ((other, _RELATIVE) for other in longer[:_MOST_GUESSES])
-    shorter = (other for other in reader.spellings(word[:5]) if word.startswith(other))
-    yield from ((other, _RELATIVE) for other in sorted(shorter))
+    yield from ((other, _POSSIBLE if known else _LIKELY) for other in longer[:_MOST_GUESSES])
+    for other in sorted(filter(word.startswith, reader.spellings(word[:5]))):
+        yield other, _LIKELY if not known and len(word) - len(other) <= 2 else _POSSIBLE
 
 
 def _repairs(word: str, reader: Reader) -> list[str]:
     """Return the closest indexed words. People rarely mistype the first letter, so it is trusted."""
+    from git_lifeline.recall.library import damerau_levenshtein
+
     letters = set(word)
     for edits in (1, 2) if len(word) >= 9 else (1,):
         close = [

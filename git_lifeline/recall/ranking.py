@@ -1,59 +1,81 @@
-"""Scoring documents against a query's concepts, and deciding whether there is an answer at all."""
+"""Scoring documents against a query, and deciding whether the ledger has an answer at all."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from math import prod
 
 from git_lifeline.recall.query import Concept
 from git_lifeline.recall.reader import Reader
 from git_lifeline.recall.synonyms import Phrase
 
-_SUBJECT = 3  # A long question is answered by a document that covers its weight in this many concepts.
-_FLUENT = 500  # A ledger of this many words lacks about half of the words that a fair question uses.
-_ENOUGH = 0.2
+# A document's evidence is the share of the query's weight that it has. A bare mention of a concept earns
+# _MENTION, and its BM25F strength up to 1 more. So a document with every word is always enough.
+_MENTION, _ENOUGH = 0.5, 0.44
+_SUBJECT = 4  # No answer repeats all of a long question, so only its heaviest concepts set the bar.
+_FLUENT = 500  # The size in words at which a missing word counts half against a ledger.
+# With vectors, the cosine is the evidence, helped by the words. Cosines are blind to identifiers and hashes,
+# so a document that mentions nearly all of the query needs none.
+_NEAR, _HELP, _NEARLY_ALL = 0.425, 0.3, 0.9
+_UNRELATED = 0.2  # A document with none of the words and a lower cosine is no match.
 
 
-@dataclass(frozen=True)
-class Ranking:
-    scores: dict[str, float]
-    evidence: float  # That the ledger has an answer. 1 is just enough.
+def rank(concepts: list[Concept], reader: Reader, cosines: dict[str, float] | None) -> dict[str, float]:
+    """Score every matching document from 0 to 1, or none if no document has enough evidence.
 
+    A score is BM25F as a share of what a document that is all about the query would get. With `cosines`,
+    it is the mean of both measures: unlike fused ranks, that can be compared between ledgers.
+    """
+    specific = [_weigh(concept, reader) for concept in concepts if not concept.vague]
+    vague = [_weigh(concept, reader) for concept in concepts if concept.vague]
+    bar = sum(sorted(stake for stake, _ in specific)[-_SUBJECT:])
+    if not bar:
+        return {}
 
-def lexical(concepts: list[Concept], reader: Reader) -> Ranking:
-    """Score with BM25F, as a share of what a document that is all about the query would get."""
+    mentioned: dict[str, float] = defaultdict(float)
     totals: dict[str, float] = defaultdict(float)
-    stakes = []
-    for concept in (concept for concept in concepts if not concept.vague):
-        stake, gains = _weigh(concept, reader)
-        stakes.append(stake)
-        for id, gain in gains.items():
-            totals[id] += gain
-    if not totals:
-        return Ranking({}, 0)
-    evidence = max(totals.values()) / sum(sorted(stakes)[-_SUBJECT:]) / _ENOUGH
-    for concept in (concept for concept in concepts if concept.vague):
-        stake, gains = _weigh(concept, reader)
-        stakes.append(stake)
-        for id in gains.keys() & totals.keys():
-            totals[id] += gains[id]
-    perfect = sum(stakes)
-    return Ranking({id: total / perfect for id, total in totals.items()}, evidence)
+    for _, hits in specific:
+        for id, (worth, strength) in hits.items():
+            mentioned[id] += worth
+            totals[id] += worth * strength
+    evidence = {id: (_MENTION * mentioned[id] + total) / bar for id, total in totals.items()}
+    if cosines is None:
+        answers = any(amount >= _ENOUGH for amount in evidence.values())
+    else:
+        answers = any(worth >= _NEARLY_ALL * bar for worth in mentioned.values()) or any(
+            cosine + _HELP * evidence.get(id, 0) >= _NEAR for id, cosine in cosines.items()
+        )
+    if not answers:
+        return {}
+
+    for _, hits in vague:
+        for id in hits.keys() & totals.keys():
+            totals[id] += prod(hits[id])
+    perfect = sum(stake for stake, _ in specific + vague)
+    if cosines is None:
+        return {id: total / perfect for id, total in totals.items()}
+    return {
+        id: (totals.get(id, 0) / perfect + cosine) / 2
+        for id, cosine in cosines.items()
+        if id in totals or cosine >= _UNRELATED
+    }
 
 
-def _weigh(concept: Concept, reader: Reader) -> tuple[float, dict[str, float]]:
-    """Return the most that `concept` can add to a score, and what it adds for each document."""
+def _weigh(concept: Concept, reader: Reader) -> tuple[float, dict[str, tuple[float, float]]]:
+    """Return the concept's weight, and the weight and strength of its best form in each document."""
     found = {form: strengths for form in concept.forms if (strengths := _strengths(form, reader))}
     if not found:
         # That a ledger never uses a word means more, the more it has said.
         return concept.weight * reader.idf(0) * reader.words / (reader.words + _FLUENT), {}
     idf = reader.idf(len(reader.strengths(concept.term)) or max(map(len, found.values())))
-    gains: dict[str, float] = {}
+    hits: dict[str, tuple[float, float]] = {}
     for form, strengths in found.items():
         # A rare stand-in must not outrank the word that was asked for.
         worth = concept.weight * concept.forms[form] * min(idf, reader.idf(len(strengths)))
-        gains |= {
-            id: gain for id, strength in strengths.items() if (gain := worth * strength) > gains.get(id, 0)
+        hits |= {
+            id: (worth, strength)
+            for id, strength in strengths.items()
+            if id not in hits or worth * strength > prod(hits[id])
         }
-    return concept.weight * idf, gains
+    return concept.weight * idf, hits
 
 
 def _strengths(form: Phrase, reader: Reader) -> dict[str, float]:

@@ -5,11 +5,9 @@ from collections.abc import Iterable
 from functools import cache, partial
 from math import log
 
-from git_lifeline.recall.library import bm25
-from git_lifeline.recall.segment import FIELDS, Segment, postings
+from git_lifeline.recall.segment import FIELDS, Segment, Terms
 
 _K1, _B = 1.2, 0.75  # Whoosh's defaults.
-_SHARES = {"body": 0.5, "summary": 0.5}
 # Rarity is judged as if this many unrelated documents were there too. Without them, every word of a
 # ledger's only entry would be as common as a word can be.
 _UNSEEN = 10
@@ -17,16 +15,18 @@ _UNSEEN = 10
 
 class Reader:
     def __init__(self, segments: Iterable[Segment]) -> None:
+        from git_lifeline.recall.library import bm25
+
         self._segments = list(segments)
-        self._terms = [segment.open() for segment in self._segments]
+        self._terms = [Terms(segment) for segment in self._segments]
         self._strengths: dict[str, dict[str, float]] = {}
         totals = {field: sum(sum(s.lengths[field]) for s in self._segments) for field in FIELDS}
         self.documents = sum(len(segment.ids) for segment in self._segments)
         self.words = sum(totals.values())
+        # Scaled so that the fields add up to at most 1. Few pairs of frequency and length ever occur.
+        scale = 1 / (_K1 + 1) / len(FIELDS)
         self._score = {
-            field: cache(
-                partial(bm25, _SHARES[field] / (_K1 + 1), avgfl=total / (self.documents or 1), B=_B, K1=_K1)
-            )
+            field: cache(partial(bm25, scale, avgfl=total / (self.documents or 1), B=_B, K1=_K1))
             for field, total in totals.items()
         }
 
@@ -37,7 +37,7 @@ class Reader:
             for segment, terms in zip(self._segments, self._terms, strict=True):
                 for field, score in self._score.items():
                     ids, lengths = segment.ids, segment.lengths[field]
-                    for number, frequency in postings(terms, field, term):
+                    for number, frequency in terms.postings(field, term):
                         found[ids[number]] = found.get(ids[number], 0) + score(frequency, lengths[number])
         return self._strengths[term]
 

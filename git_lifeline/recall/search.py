@@ -1,14 +1,22 @@
 """The way in to recall. Importing this module loads neither Whoosh nor numpy."""
 
+import os
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from git_lifeline.recall.corpus import Corpus, Document, Match
+from git_lifeline.recall.index import Index
+from git_lifeline.recall.query import Concept, concepts
+from git_lifeline.recall.ranking import rank
+from git_lifeline.recall.reader import Reader
+from git_lifeline.recall.snippet import snippet
+from git_lifeline.recall.synonyms import load_synonyms
 from git_lifeline.report import Reporter
 
 if TYPE_CHECKING:
-    from git_lifeline.recall.query import Concept
+    from git_lifeline.recall.dense import Dense
 
 __all__ = ["Corpus", "Document", "Match", "Searcher"]
 
@@ -28,40 +36,45 @@ class Searcher:
         vectors: Path | None,
         reporter: Reporter,
     ) -> None:
-        from git_lifeline.recall.index import Index
-
         self._index = Index(folder / "index" if folder else None, corpus, reporter)
+        self._corpus = corpus
         self._synonyms = synonyms
+        self._vectors = vectors
         self._reporter = reporter
-        self._last: tuple[str, list[Concept]] | None = None
+        self._last: tuple[str, list[Concept]] | None = None  # Snippets follow the search they belong to.
 
     def search(self, query: str) -> Iterator[Match]:
         """Yield every match, best first and ties by id, or nothing if the evidence is too thin."""
-        from git_lifeline.recall import ranking, synonyms
-        from git_lifeline.recall.query import concepts
-        from git_lifeline.recall.reader import Reader
-
-        reader = Reader(self._index.current().values())
-        asked = concepts(query, reader, synonyms.load(self._synonyms, self._reporter))
-        self._last = query, asked
-        found = ranking.lexical(asked, reader)
-        if found.evidence >= 1:
-            for id in sorted(sorted(found.scores), key=found.scores.__getitem__, reverse=True):
-                yield Match(id, found.scores[id])
+        chain = self._index.current()
+        reader = Reader(chain.values())
+        cosines = self._dense.cosines(query, chain) if self._dense else None
+        scores = rank(self._understand(query, reader), reader, cosines)
+        for id in sorted(sorted(scores), key=scores.__getitem__, reverse=True):
+            yield Match(id, scores[id])
 
     def snippet(self, query: str, body: str) -> str:
         """Return about 200 characters of `body` around the best passage, as one line of plain text."""
-        from git_lifeline.recall import synonyms
-        from git_lifeline.recall.query import concepts
-        from git_lifeline.recall.reader import Reader
-        from git_lifeline.recall.snippet import snippet
-
-        last = self._last
-        if not last or last[0] != query:
-            reader = Reader(self._index.current().values())
-            last = self._last = query, concepts(query, reader, synonyms.load(self._synonyms, self._reporter))
-        return snippet(last[1], body)
+        if (last := self._last) and last[0] == query:
+            return snippet(last[1], body)
+        return snippet(self._understand(query, Reader(self._index.current().values())), body)
 
     def reindex(self) -> int:
         """Build the index from scratch, and return how many documents it holds."""
-        return sum(len(segment.ids) for segment in self._index.current(afresh=True).values())
+        chain = self._index.current(afresh=True)
+        if self._dense:
+            self._dense.update(chain)
+        return sum(len(segment.ids) for segment in chain.values())
+
+    def _understand(self, query: str, reader: Reader) -> list[Concept]:
+        asked = concepts(query, reader, load_synonyms(self._synonyms, self._reporter))
+        self._last = query, asked
+        return asked
+
+    @cached_property
+    def _dense(self) -> "Dense | None":
+        model = os.environ.get("LIFELINE_EMBEDDER", "").strip()
+        if model.lower() in ("", "lexical", "tf"):
+            return None
+        from git_lifeline.recall.dense import Dense
+
+        return Dense(model, self._vectors, self._corpus, self._reporter)

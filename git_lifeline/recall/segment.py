@@ -15,13 +15,8 @@ from typing import Any
 
 from git_lifeline.recall.analysis import stem, words
 from git_lifeline.recall.corpus import Document
-from git_lifeline.recall.library import Existence, RamStorage, W3Codec, W3Segment
 
 FIELDS = ("body", "summary")  # Whoosh wants them in alphabetical order.
-
-_CODEC = W3Codec(blocklimit=4096)  # We read every posting of a term, so small blocks only cost time.
-_SEGMENT = W3Segment(_CODEC, "recall", segid="0")
-_FORMAT = Existence()  # No positions. A posting's weight is the term's frequency.
 
 
 @dataclass(frozen=True)
@@ -31,20 +26,21 @@ class Segment:
     spellings: list[str]  # Sorted and unstemmed, for completing and repairing a query's words.
     files: dict[str, bytes]
 
-    def open(self) -> Any:
-        """Return a Whoosh terms reader. It has a file position, so threads cannot share one."""
-        storage = RamStorage()
-        storage.files = self.files
-        return _CODEC.terms_reader(storage, _SEGMENT)
 
+class Terms:
+    """Reads a segment's postings. It has a file position, so threads cannot share one."""
 
-def postings(reader: Any, field: str, term: str) -> Iterator[tuple[int, float]]:
-    """Yield the number of each document that has `term` in `field`, and how often."""
-    if (field, term.encode()) in reader:
-        matcher = reader.matcher(field, term.encode(), _FORMAT)
-        while matcher.is_active():
-            yield matcher.id(), matcher.weight()
-            matcher.next()
+    def __init__(self, segment: Segment) -> None:
+        codec, storage, name, self._format = _whoosh(segment.files)
+        self._reader = codec.terms_reader(storage, name)
+
+    def postings(self, field: str, term: str) -> Iterator[tuple[int, float]]:
+        """Yield the number of each document that has `term` in `field`, and how often."""
+        if (field, term.encode()) in self._reader:
+            matcher = self._reader.matcher(field, term.encode(), self._format)
+            while matcher.is_active():
+                yield matcher.id(), matcher.weight()
+                matcher.next()
 
 
 def build(documents: Iterable[Document]) -> Segment:
@@ -65,10 +61,11 @@ def build(documents: Iterable[Document]) -> Segment:
 
 
 def _encode(inverted: dict[str, dict[str, "array[int]"]]) -> dict[str, bytes]:
-    storage = RamStorage()
-    writer = _CODEC.field_writer(storage, _SEGMENT)
+    files: dict[str, bytes] = {}
+    codec, storage, name, format = _whoosh(files)
+    writer = codec.field_writer(storage, name)
     for field, lists in inverted.items():
-        writer.start_field(field, SimpleNamespace(format=_FORMAT))
+        writer.start_field(field, SimpleNamespace(format=format))
         for term in sorted(lists):
             writer.start_term(term.encode())
             for posting in zip(lists[term][::2], lists[term][1::2], repeat(b""), repeat(None)):
@@ -76,4 +73,15 @@ def _encode(inverted: dict[str, dict[str, "array[int]"]]) -> dict[str, bytes]:
             writer.finish_term()
         writer.finish_field()
     writer.close()
-    return dict(storage.files)
+    return files
+
+
+def _whoosh(files: dict[str, bytes]) -> tuple[Any, Any, Any, Any]:
+    """Return the codec, a storage backed by `files`, the segment's name and the format of its postings."""
+    from git_lifeline.recall.library import Existence, RamStorage, W3Codec, W3Segment
+
+    codec = W3Codec(blocklimit=4096)  # We read every posting of a term, so small blocks only cost time.
+    storage = RamStorage()
+    storage.files = files
+    # No positions are kept. A posting's weight is the term's frequency.
+    return codec, storage, W3Segment(codec, "recall", segid="0"), Existence()

@@ -11,7 +11,7 @@ Phrase = tuple[str, ...]
 Group = list[Phrase]
 
 
-def load(path: Path | None, reporter: Reporter) -> list[Group]:
+def load_synonyms(path: Path | None, reporter: Reporter) -> list[Group]:
     """Return the built-in groups and those in `path`. A fault in the file is reported and stops no search."""
     groups = [
         [tuple(word for word in phrase.split() if word not in STOP) for phrase in line.split(",")]
