@@ -11,7 +11,9 @@ from git_lifeline.install.edited import Edit
 from git_lifeline.install.jsontext import Place
 from git_lifeline.install.originals import Originals
 
-_STRING_OR_COMMENT = re.compile(r'("(?:\\.|[^"\\])*")|//[^\n]*|/\*.*?\*/|,(?=\s*[}\]])', re.DOTALL)
+_STRING = r'("(?:\\.|[^"\\])*")'
+_COMMENT = r"//[^\n]*|(?s:/\*.*?\*/)"
+_TRAILING_COMMA = r",(?=\s*[}\]])"
 
 
 class JsonEdit(Edit):
@@ -27,7 +29,9 @@ class JsonEdit(Edit):
             return self._apply(self._seed(), {})
         if problem := _problem(text):
             # With comments the file is still good to its client, and may hold our part already.
-            plain = _STRING_OR_COMMENT.sub(lambda match: match[1] or "", text)
+            plain = text
+            for extra in _COMMENT, _TRAILING_COMMA:
+                plain = re.sub(f"{_STRING}|{extra}", r"\1", plain)
             if _problem(plain):
                 raise LifelineError(problem, hint="repair it, then try again")
             if self._apply(plain, {}) == plain:

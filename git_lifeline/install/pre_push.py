@@ -90,9 +90,9 @@ class PrePushHook(Piece):
         return self.hook if calls_guard(self.hook) else None
 
     def _describe(self) -> str:
-        if not _runs(self.earlier):
+        if not os.path.lexists(self.earlier):
             return f"at {self.hook}"
-        detail = f"at {self.hook}; your earlier hook runs first, from {self.earlier}"
+        detail = f"at {self.hook}; your earlier hook is now {self.earlier}, and goes first"
         if "# lifeline:guard" in peek(self.earlier):
             detail += "; it calls lifeline-context's guard, which may refuse pushes: delete that line"
         return detail

@@ -58,6 +58,6 @@ class Rules(Edit):
     def _imports(self, text: str) -> bool:
         """Whether the block must import AGENTS.md: it did before, or our file alone would hide it."""
         users = self.revert(text, {})
-        if self.hides is None or _IMPORT in users:
-            return False
-        return _IMPORT in text or (not users and bool(self.revert(peek(self.hides), {}).strip()))
+        if users:
+            return _IMPORT in text and _IMPORT not in users
+        return _IMPORT in text or bool(self.hides and self.revert(peek(self.hides), {}).strip())

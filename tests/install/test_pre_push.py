@@ -176,6 +176,20 @@ def test_the_advice_works_under_the_real_manager(project, monkeypatch, manager):
     assert ("refs/heads/main" in project.log.read_text()) == (manager != "pre-commit")
 
 
+@pytest.mark.skipif(not shutil.which("pre-commit"), reason="pre-commit is not installed")
+def test_pre_commit_installed_later_keeps_running_our_hook(project):
+    project.write(HOOK, SCRIPT, 0o755)
+    project.write(".pre-commit-config.yaml", "repos: []\n")
+    project.commit()
+    install(project)
+    subprocess.run(["pre-commit", "install", "-t", "pre-push"], cwd=project.root, check=True)
+    assert install(project).ok
+    project.push()
+    assert callers(project) == ["user", "guard"]
+    uninstall(project)
+    assert project.read(f"{HOOK}.legacy") == SCRIPT
+
+
 def test_the_manual_quotes_the_advice():
     manual = (Path(__file__).parents[2] / "docs/hooks.md").read_text("utf-8")
     assert all(advice in manual for advice in (SHELL_LINE, LEFTHOOK, PRE_COMMIT))
