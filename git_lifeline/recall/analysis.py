@@ -9,7 +9,7 @@ from itertools import chain, pairwise
 
 from git_lifeline.recall.words import STOP
 
-VERSION = 1
+VERSION = 2
 
 _LONGEST = 64  # A SHA-256 id fits. Anything longer is data, and its start identifies it.
 _ACCENTS = dict.fromkeys(chain(range(0x300, 0x370), range(0x591, 0x5BE), range(0x64B, 0x660), [0xAD]))
@@ -20,8 +20,9 @@ _UNSPACED = (
     "\u3041-\u30fa\u30fc\u3400-\u9fff\U00020000-\U0003ffff\uac00-\ud7a3]+)"
 )
 _LETTERS = r"(?:[^\W_]|[\u0900-\u0963\u0966-\u0dff])+"  # \w lacks the vowel signs of Indic scripts.
-_NAME = re.compile(rf"\d+(?:\.\d+)+|{_LETTERS}(?:[-_]+{_LETTERS})*(?:(?:\+\+|#)(?![a-zA-Z]))?")
-_CLITIC = re.compile(r"(?<=\w)'(?:s|t|d|m|ll|re|ve)\b", re.IGNORECASE)
+# A version such as 3.11, a language such as C++ or F#, or letters and digits with joints between them.
+_NAME = re.compile(rf"\d+(?:\.\d+)+|[a-zA-Z](?:\+\+|#(?!\w))|{_LETTERS}(?:[-_]+{_LETTERS})*")
+_AFFIX = re.compile(r"(?<=\w)'(?:s|t|d|m|ll|re|ve)\b|\bv(?=\d+\.\d)", re.IGNORECASE)
 # snake_case, kebab-case, camelCase and HTTPServer, but not the plural in URLs.
 _JOINT = re.compile(r"[-_]+|(?<=[a-z0-9])(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _NUMBERED = re.compile(r"([a-z]{3,})(\d+)")
@@ -33,7 +34,12 @@ class Name:
 
     whole: str
     parts: tuple[str, ...] = ()
-    unspaced: bool = False
+    unspaced: bool = False  # Then the parts are overlapping pairs of characters.
+
+    def units(self, *, split: bool) -> list[str]:
+        """Return the words to look for: the name as one word, or its parts."""
+        found = self.parts if self.parts and (split or self.unspaced) else [self.whole]
+        return [word for word in found if word not in STOP]
 
 
 def names(text: str) -> Iterator[Name]:
@@ -46,7 +52,7 @@ def names(text: str) -> Iterator[Name]:
         if number % 2:
             yield Name(run, tuple(map("".join, pairwise(run))), unspaced=True)
             continue
-        for name in _NAME.findall(_CLITIC.sub("", run)):
+        for name in _NAME.findall(_AFFIX.sub("", run)):
             parts = [part.casefold()[:_LONGEST] for part in _JOINT.split(name)]
             if len(parts) == 1 and (numbered := _NUMBERED.fullmatch(parts[0])):
                 parts = list(numbered.groups())

@@ -98,6 +98,8 @@ def _locate(model: str, reporter: Reporter) -> tuple[Path, Path]:
             if (folder / name).is_file():
                 return folder / "tokenizer.json", folder / name
         raise FileNotFoundError(f"the folder has neither {' nor '.join(_WEIGHTS)}")
+    if folder.is_absolute() or model.startswith("."):
+        raise FileNotFoundError("no such folder")
     tokenizer = huggingface_hub.try_to_load_from_cache(model, "tokenizer.json")
     for name in _WEIGHTS:
         weights = huggingface_hub.try_to_load_from_cache(model, name)

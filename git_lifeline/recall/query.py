@@ -1,73 +1,83 @@
 """What a query asks for: its concepts, and the index terms that can stand for each."""
 
+import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
-from git_lifeline.recall.analysis import names, stem
+from git_lifeline.recall.analysis import Name, names, stem
 from git_lifeline.recall.reader import Reader
 from git_lifeline.recall.synonyms import Group, Phrase, equivalents
-from git_lifeline.recall.words import STOP, VAGUE
+from git_lifeline.recall.words import VAGUE
 
-_MOST_NAMES = 200  # Bounds the work when a whole file is pasted as a query.
+_MOST_WORDS = 200  # Bounds the work when a whole file is pasted as a query.
 _MOST_GUESSES = 8
 # How much a stand-in is worth, where the word itself is worth 1.
 _SYNONYM, _LIKELY, _POSSIBLE = 0.9, 0.8, 0.5
 _VAGUE_WEIGHT = 0.3
+_STRADDLING_WEIGHT = 0.2  # Many pairs in unspaced text straddle two words, so a missing one says little.
+
+Forms = dict[Phrase, float]  # A document with all the terms of a form has the concept, to that degree.
 
 
 @dataclass(frozen=True)
 class Concept:
     term: str
-    forms: dict[Phrase, float]  # A document that has all the terms of a form has the concept, to that degree.
+    forms: Forms
     weight: float
     vague: bool
 
 
 def concepts(query: str, reader: Reader, synonyms: list[Group]) -> list[Concept]:
-    weights: dict[str, float] = {}
-    forms: dict[str, dict[Phrase, float]] = {}
-    in_order: list[str] = []
+    """Return one concept for each distinct term of `query`."""
+    asked = list(islice(names(query[: 50 * _MOST_WORDS]), _MOST_WORDS))
+    same: dict[str, Forms] = defaultdict(dict)
+    for split in (False, True):
+        for word, phrase in equivalents(
+            [word for name in asked for word in name.units(split=split)], synonyms
+        ):
+            same[word][phrase] = _SYNONYM
 
-    def ask(word: str, weight: float, *also: str) -> None:
-        weights[word] = max(weight, weights.get(word, 0))
-        forms.setdefault(word, {}).update({(stem(other),): 1.0 for other in (word, *also)})
+    words = (found for name in dict.fromkeys(asked) for found in _words(name, reader, same))
+    heaviest_last = sorted(islice(words, _MOST_WORDS), key=lambda found: found[2])
+    # Vague words are the subject when there is no other.
+    specific = not all(_is_vague(word) for word, _, _ in heaviest_last)
+    by_term = {}
+    for word, forms, weight in heaviest_last:
+        vague = specific and _is_vague(word)
+        by_term[stem(word)] = Concept(stem(word), forms, weight * (_VAGUE_WEIGHT if vague else 1), vague)
+    return list(by_term.values())
 
-    asked = [name for name in names(query) if name.whole not in STOP][:_MOST_NAMES]
-    for name in asked:
-        parts = [part for part in name.parts if part not in STOP][:_MOST_NAMES]
-        in_order += (name.unspaced and parts) or [name.whole]
-        if not parts:
-            ask(name.whole, 1)
-        elif name.unspaced:
-            # Many pairs straddle two words, so one that the ledger lacks says little.
-            for pair in parts:
-                ask(pair, 1 if reader.strengths(pair) else 0.2)
-        elif reader.strengths(stem(name.whole)):
-            ask(name.whole, 1)
-            for part in parts:
-                ask(part, 1 / len(parts), name.whole)
+
+def _is_vague(word: str) -> bool:
+    return word in VAGUE or (not word.isascii() and re.fullmatch("[ぁ-ゖ]+", word) is not None)  # Grammar.
+
+
+def _words(name: Name, reader: Reader, same: dict[str, Forms]) -> Iterator[tuple[str, Forms, float]]:
+    """Yield each word to look for on behalf of `name`, with its forms and weight."""
+    parts = name.units(split=True)
+    whole: Forms = {}
+    if name.parts and not name.unspaced:
+        forms = _forms(name.whole, reader, same)
+        whole = {form: worth for form, worth in forms.items() if worth >= _LIKELY and reader.strengths(*form)}
+        if whole:
+            yield name.whole, whole, 1
+    for part in parts:
+        # A document that has `postgresql` has both parts of `PostgreSQL`.
+        forms = whole | _forms(part, reader, same)
+        if name.unspaced and not any(reader.strengths(*form) for form in forms):
+            yield part, forms, _STRADDLING_WEIGHT
         else:
-            for part in parts:
-                ask(part, 1)
+            yield part, forms, 1 / len(parts) if whole else 1
 
-    split = {name.whole: name.parts for name in asked}
-    for word, phrase in equivalents(in_order, synonyms):
-        for target in [word] if word in forms else split.get(word, ()):
-            if target in forms:
-                forms[target].setdefault(phrase, _SYNONYM)
 
-    specific = any(word not in VAGUE for word in forms)
-    found: dict[str, Concept] = {}
-    for word in sorted(forms):
-        vague = specific and word in VAGUE
-        if not vague:
-            known = any(all(map(reader.strengths, form)) for form in forms[word])
-            for guess, worth in _guesses(word, reader, known=known):
-                forms[word].setdefault((stem(guess),), worth)
-        weight = weights[word] * (_VAGUE_WEIGHT if vague else 1)
-        if stem(word) not in found or weight > found[stem(word)].weight:
-            found[stem(word)] = Concept(stem(word), forms[word], weight, vague)
-    return list(found.values())
+def _forms(word: str, reader: Reader, same: dict[str, Forms]) -> Forms:
+    forms = same[word] | {(stem(word),): 1.0}
+    if word not in VAGUE:
+        for guess, worth in _guesses(word, reader, known=any(reader.strengths(*form) for form in forms)):
+            forms.setdefault((stem(guess),), worth)
+    return forms
 
 
 def _guesses(word: str, reader: Reader, *, known: bool) -> Iterator[tuple[str, float]]:

@@ -1,20 +1,19 @@
 """Scoring documents against a query, and deciding whether the ledger has an answer at all."""
 
 from collections import defaultdict
-from math import prod
+from math import log, prod
 
 from git_lifeline.recall.query import Concept
 from git_lifeline.recall.reader import Reader
-from git_lifeline.recall.synonyms import Phrase
 
 # A document's evidence is the share of the query's weight that it has. A bare mention of a concept earns
 # _MENTION, and its BM25F strength up to 1 more. So a document with every word is always enough.
-_MENTION, _ENOUGH = 0.5, 0.44
+_MENTION, _ENOUGH = 0.5, 0.41
 _SUBJECT = 4  # No answer repeats all of a long question, so only its heaviest concepts set the bar.
 _FLUENT = 500  # The size in words at which a missing word counts half against a ledger.
 # With vectors, the cosine is the evidence, helped by the words. Cosines are blind to identifiers and hashes,
 # so a document that mentions nearly all of the query needs none.
-_NEAR, _HELP, _NEARLY_ALL = 0.425, 0.3, 0.9
+_HELP, _NEARLY_ALL = 0.3, 0.9
 _UNRELATED = 0.2  # A document with none of the words and a lower cosine is no match.
 
 
@@ -27,7 +26,7 @@ def rank(concepts: list[Concept], reader: Reader, cosines: dict[str, float] | No
     specific = [_weigh(concept, reader) for concept in concepts if not concept.vague]
     vague = [_weigh(concept, reader) for concept in concepts if concept.vague]
     bar = sum(sorted(stake for stake, _ in specific)[-_SUBJECT:])
-    if not bar:
+    if not bar:  # An empty query or an empty ledger.
         return {}
 
     mentioned: dict[str, float] = defaultdict(float)
@@ -40,8 +39,9 @@ def rank(concepts: list[Concept], reader: Reader, cosines: dict[str, float] | No
     if cosines is None:
         answers = any(amount >= _ENOUGH for amount in evidence.values())
     else:
+        near = _near(reader.documents)
         answers = any(worth >= _NEARLY_ALL * bar for worth in mentioned.values()) or any(
-            cosine + _HELP * evidence.get(id, 0) >= _NEAR for id, cosine in cosines.items()
+            cosine + _HELP * evidence.get(id, 0) >= near for id, cosine in cosines.items()
         )
     if not answers:
         return {}
@@ -59,9 +59,14 @@ def rank(concepts: list[Concept], reader: Reader, cosines: dict[str, float] | No
     }
 
 
+def _near(documents: int) -> float:
+    """Return the cosine that is enough. The more documents there are, the nearer one comes by chance."""
+    return min(0.3 + 0.025 * log(documents), 0.425)
+
+
 def _weigh(concept: Concept, reader: Reader) -> tuple[float, dict[str, tuple[float, float]]]:
     """Return the concept's weight, and the weight and strength of its best form in each document."""
-    found = {form: strengths for form in concept.forms if (strengths := _strengths(form, reader))}
+    found = {form: strengths for form in concept.forms if (strengths := reader.strengths(*form))}
     if not found:
         # That a ledger never uses a word means more, the more it has said.
         return concept.weight * reader.idf(0) * reader.words / (reader.words + _FLUENT), {}
@@ -76,10 +81,3 @@ def _weigh(concept: Concept, reader: Reader) -> tuple[float, dict[str, tuple[flo
             if id not in hits or worth * strength > prod(hits[id])
         }
     return concept.weight * idf, hits
-
-
-def _strengths(form: Phrase, reader: Reader) -> dict[str, float]:
-    found = reader.strengths(form[0])
-    for other in map(reader.strengths, form[1:]):
-        found = {id: min(found[id], other[id]) for id in found.keys() & other.keys()}
-    return found

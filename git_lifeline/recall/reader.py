@@ -8,6 +8,7 @@ from math import log
 from git_lifeline.recall.segment import FIELDS, Segment, Terms
 
 _K1, _B = 1.2, 0.75  # Whoosh's defaults.
+_SHARES = {"body": 0.4, "summary": 0.6}
 # Rarity is judged as if this many unrelated documents were there too. Without them, every word of a
 # ledger's only entry would be as common as a word can be.
 _UNSEEN = 10
@@ -23,15 +24,22 @@ class Reader:
         totals = {field: sum(sum(s.lengths[field]) for s in self._segments) for field in FIELDS}
         self.documents = sum(len(segment.ids) for segment in self._segments)
         self.words = sum(totals.values())
-        # Scaled so that the fields add up to at most 1. Few pairs of frequency and length ever occur.
-        scale = 1 / (_K1 + 1) / len(FIELDS)
+        # Scaled so that the fields add up to at most 1, and cached since few frequencies and lengths occur.
         self._score = {
-            field: cache(partial(bm25, scale, avgfl=total / (self.documents or 1), B=_B, K1=_K1))
+            field: cache(
+                partial(bm25, _SHARES[field] / (_K1 + 1), avgfl=total / (self.documents or 1), B=_B, K1=_K1)
+            )
             for field, total in totals.items()
         }
 
-    def strengths(self, term: str) -> dict[str, float]:
-        """Map the id of each document with `term` to its BM25F score before IDF, which is under 1."""
+    def strengths(self, term: str, *others: str) -> dict[str, float]:
+        """Map the id of each document with all these terms to the weakest one's BM25F score before IDF."""
+        found = self._strengths_of(term)
+        for other in map(self._strengths_of, others):
+            found = {id: min(found[id], other[id]) for id in found.keys() & other.keys()}
+        return found
+
+    def _strengths_of(self, term: str) -> dict[str, float]:
         if term not in self._strengths:
             found = self._strengths[term] = {}
             for segment, terms in zip(self._segments, self._terms, strict=True):

@@ -31,6 +31,7 @@ def snippet(concepts: Sequence[Concept], body: str) -> str:
 
 def _hits(concepts: Sequence[Concept], text: str) -> list[tuple[int, str, float]]:
     """Return the offset, concept and weight of each match."""
+    concepts = [concept for concept in concepts if not concept.vague]
     wanted = {term: concept for concept in concepts for form in concept.forms for term in form}
     wanted |= {concept.term: concept for concept in concepts}
     hits, offset = [], 0

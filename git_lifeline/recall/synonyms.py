@@ -39,8 +39,7 @@ def load_synonyms(path: Path | None, reporter: Reporter) -> list[Group]:
 
 
 def _phrase(text: str) -> Phrase:
-    found = (word for name in names(text) for word in (name.unspaced and name.parts) or [name.whole])
-    return tuple(word for word in found if word not in STOP)
+    return tuple(word for name in names(text) for word in name.units(split=False))
 
 
 def equivalents(words: Sequence[str], groups: list[Group]) -> Iterator[tuple[str, Phrase]]:

@@ -1,4 +1,4 @@
-"""English and Portuguese word lists, in lower case and without accents."""
+"""Word lists, mainly English and Portuguese, in lower case and without accents."""
 
 
 def _words(text: str) -> frozenset[str]:
@@ -38,6 +38,8 @@ VAGUE = _words("""
     adotamos agora ainda coisa com decidido decidimos decidir decisao deve devemos dos e era escolha
     escolhemos escolher escolhido escolheu fazemos fazer feito fizemos funciona melhor motivo nas num optamos
     os pode podemos razao usa usado usamos usar vamos vez
+
+    为什 什么 为何 怎么 如何 哪个 我们 选择 使用 决定 原因 是否
 """)
 
 # In the format of a project's synonyms file.

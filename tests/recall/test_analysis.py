@@ -1,0 +1,47 @@
+import hashlib
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from git_lifeline.recall import analysis
+from git_lifeline.recall.analysis import stem, words
+from git_lifeline.recall.words import STOP
+
+CUTS = {
+    "The Café, STRAẞE and Łódź": "cafe strasse lodz",
+    "cafe\u0301 ｆｕｌｌ ﬁle": "cafe full file",
+    "src/auth.py": "src auth py",
+    "max_retry_count": "maxretrycount max retry count",
+    "HTTPServer continueOnError": "httpserver http server continueonerror continue error",
+    "URLs S3 utf8": "urls s3 utf8 utf 8",
+    "C++17, C# and issue#12": "c++ 17 c# issue 12",
+    "v3.11.4 isn’t Ana's": "3.11.4 ana",
+    "用Redis缓存": "用 redis 缓 存 缓存",
+    "データ 한글": "デ ー タ デー ータ 한 글 한글",
+    "हिन्दी Привет": "हिन्दी привет",
+    "não é a migração": "e migracao",
+    "x" * 100: "x" * 64,
+}
+
+
+@pytest.mark.parametrize(("text", "expected"), CUTS.items())
+def test_text_is_cut_and_folded(text, expected):
+    assert list(words(text)) == expected.split()
+
+
+@pytest.mark.parametrize("pair", ["cache caches", "migrate migrating", "migracao migracoes", "fila filas"])
+def test_inflections_share_a_term(pair):
+    assert len({stem(word) for word in pair.split()}) == 1
+
+
+def test_the_version_rises_when_analysis_changes():
+    """Otherwise old indexes would be read with new rules."""
+    output = repr((sorted(STOP), [[stem(word) for word in words(text)] for text in CUTS]))
+    assert (analysis.VERSION, hashlib.sha256(output.encode()).hexdigest()[:8]) == (2, "1ecc320e")
+
+
+@settings(derandomize=True, max_examples=200, deadline=None)
+@given(st.text(st.characters(exclude_categories=())))
+def test_any_text_gives_terms_that_can_be_stored(text):
+    assert all(0 < len(stem(word).encode()) <= 256 for word in words(text))

@@ -1,0 +1,98 @@
+from pathlib import Path
+
+import pytest
+
+from git_lifeline.errors import LifelineError
+
+# Imported while collecting, because the client finds its cache through HOME, which tests then replace.
+hub = pytest.importorskip("huggingface_hub")
+pytest.importorskip("huggingface_hub.constants")
+pytest.importorskip("onnxruntime")
+
+MODEL = "Xenova/all-MiniLM-L6-v2"
+
+
+@pytest.fixture(scope="module")
+def folder():
+    try:
+        hub.hf_hub_download(MODEL, "onnx/model.onnx")
+        return Path(hub.hf_hub_download(MODEL, "tokenizer.json")).parent
+    except Exception as error:
+        pytest.skip(f"{MODEL} is out of reach: {error}")
+
+
+@pytest.fixture
+def dense(folder, lexical, monkeypatch):
+    monkeypatch.setenv("LIFELINE_EMBEDDER", "dense")
+
+
+def test_meaning_is_found_without_shared_words(ledger, dense, monkeypatch):
+    question = "container orchestration platform"
+    assert ledger.ask(question)[0] == "Deploy to Kubernetes"
+    for off in ("", "lexical", "TF"):
+        monkeypatch.setenv("LIFELINE_EMBEDDER", off)
+        assert ledger.ask(question) == []
+
+
+def test_an_empty_ledger_has_no_answer(shelf, dense):
+    assert shelf().ask("queue") == shelf().ask("迁移") == []
+
+
+@pytest.mark.parametrize("query", ["the best pizza in the world", "", "???", "\udc80"])
+def test_it_still_abstains(ledger, dense, query):
+    assert ledger.ask(query) == []
+
+
+def test_exact_words_need_no_cosine(ledger, dense):
+    ledger.add("Notes\n" + "The weather was fine all day. " * 200 + "zq81x")
+    assert ledger.ask("zq81x")[0] == "Notes"
+
+
+def test_a_model_by_name_or_in_a_folder(ledger, dense, folder, monkeypatch):
+    expected = ledger.matches("slow website")
+    for model in (MODEL, str(folder)):
+        monkeypatch.setenv("LIFELINE_EMBEDDER", model)
+        assert ledger.matches("slow website") == expected != []
+    assert ledger.notices == []
+
+
+def test_vectors_outlive_epochs_and_damage(ledger, dense, tmp_path):
+    def embedded():
+        return [total for label, total in ledger.tracked if label == "Embedding"]
+
+    expected = ledger.matches("job queue", vectors=tmp_path)
+    ledger.epoch = "second"
+    ledger.slots.reverse()
+    assert ledger.matches("job queue", vectors=tmp_path) == expected
+    assert embedded() == [8]
+    (path,) = tmp_path.rglob("*.vec")
+    path.write_bytes(path.read_bytes()[:-1] + b"\x01\x02")
+    assert ledger.matches("job queue", vectors=tmp_path) == expected
+    ledger.add("Another entry")
+    ledger.searcher(vectors=tmp_path).reindex()
+    assert embedded() == [8, 8, 1]
+
+
+def test_small_vector_files_are_merged(shelf, dense, tmp_path):
+    ledger = shelf()
+    for number in range(40):
+        ledger.add(f"Queue {number}")
+        found = ledger.matches("queue", vectors=tmp_path)
+    assert len(list(tmp_path.rglob("*.vec"))) < 10
+    assert sum(total for label, total in ledger.tracked if label == "Embedding") == 40
+    assert found == ledger.matches("queue")
+
+
+@pytest.mark.parametrize("contents", [[], ["model.onnx"], ["model.onnx", "tokenizer.json"]])
+def test_a_folder_without_a_model_is_explained(ledger, tmp_path, monkeypatch, contents):
+    for name in contents:
+        (tmp_path / name).write_text("not a model")
+    monkeypatch.setenv("LIFELINE_EMBEDDER", str(tmp_path))
+    with pytest.raises(LifelineError, match="cannot load the embedding model"):
+        ledger.ask("queue")
+
+
+def test_a_missing_folder_is_explained(ledger, tmp_path, monkeypatch):
+    monkeypatch.setenv("LIFELINE_EMBEDDER", str(tmp_path / "gone"))
+    with pytest.raises(LifelineError, match="no such folder"):
+        ledger.ask("queue")
