@@ -1,5 +1,6 @@
 """Groups of words and phrases that mean the same: a project's own, and our Portuguese-English list."""
 
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -27,7 +28,7 @@ def load_synonyms(path: Path | None, reporter: Reporter) -> list[Group]:
     for number, line in enumerate(text.splitlines(), 1):
         # A comment's # follows a space, unlike the one in C#.
         if content := f" {line}".expandtabs().partition(" #")[0].strip():
-            group = [phrase for phrase in map(_phrase, content.replace("=", ",").split(",")) if phrase]
+            group = [phrase for phrase in map(_phrase, re.split("[,;=]", content)) if phrase]
             if len(group) > 1:
                 groups.append(group)
             else:

@@ -27,8 +27,8 @@ def dense(folder, lexical, monkeypatch):
 
 
 def test_meaning_is_found_without_shared_words(ledger, dense, monkeypatch):
-    question = "container orchestration platform"
-    assert ledger.ask(question)[0] == "Deploy to Kubernetes"
+    question = "where do we get coffee"
+    assert ledger.ask(question)[0] == "Meet at the café"
     for off in ("", "lexical", "TF"):
         monkeypatch.setenv("LIFELINE_EMBEDDER", off)
         assert ledger.ask(question) == []
@@ -41,6 +41,21 @@ def test_an_empty_ledger_has_no_answer(shelf, dense):
 @pytest.mark.parametrize("query", ["the best pizza in the world", "", "???", "\udc80"])
 def test_it_still_abstains(ledger, dense, query):
     assert ledger.ask(query) == []
+
+
+def test_a_model_that_finds_all_texts_alike_still_abstains(ledger, dense, monkeypatch):
+    import numpy as np
+
+    from git_lifeline.recall import embedder
+
+    class Narrow(embedder.Embedder):
+        def embed(self, text):
+            halved = np.frombuffer(super().embed(text), np.int8) // 2
+            return np.concatenate([halved, np.full(4, 110, np.int8)]).tobytes()  # Every cosine is over 0.7.
+
+    monkeypatch.setattr(embedder, "_shared", Narrow)
+    assert ledger.ask("slow website")[0] == "Cache rendered pages for a minute"
+    assert ledger.ask("the best pizza in the world") == []
 
 
 def test_exact_words_need_no_cosine(ledger, dense):

@@ -14,6 +14,7 @@ def path(tmp_path):
         "k8s, kubernetes\n",
         "\ufeff# Ours\r\n\r\n  Kubernetes ,K8S,  # the platform\r\n",
         "k8s = kubernetes",
+        "k8s;kubernetes",
     ],
 )
 def test_a_file_as_people_save_it(ledger, path, text):
