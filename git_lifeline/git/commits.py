@@ -15,13 +15,15 @@ _TOOL = "git lifeline"
 
 
 class Commit(NamedTuple):
-    """The first parent's tree, plus `files`: new contents, or objects that exist already."""
+    """The tree of `base`, plus `files`: new contents, or objects that exist already."""
 
-    parents: Sequence[str]
+    base: str | None
     files: Mapping[str, bytes | File]
     message: str
     author: str = _TOOL
     time: float | None = None
+    merged: str | None = None
+    """A further parent, which adds nothing to the tree."""
 
 
 def write(repo: Repo, commits: Sequence[Commit]) -> list[str]:
@@ -43,8 +45,9 @@ def _stream(commits: Sequence[Commit]) -> Iterator[bytes]:
         yield _signature("author", commit.author, now if commit.time is None else commit.time)
         yield _signature("committer", _TOOL, now)
         yield _data(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", commit.message).encode() + b"\n")
-        for position, parent in enumerate(commit.parents):
-            yield f"{'merge' if position else 'from'} {parent}\n".encode()
+        for role, parent in (("from", commit.base), ("merge", commit.merged)):
+            if parent:
+                yield f"{role} {parent}\n".encode()
         for path, content in commit.files.items():
             if isinstance(content, File):
                 yield b"M %s %s %s\n" % (content.mode.encode(), content.oid.encode(), _quoted(path))

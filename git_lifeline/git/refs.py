@@ -40,7 +40,9 @@ def swap(repo: Repo, moves: Mapping[str, tuple[str | None, str]], why: str) -> b
         return True
     if held := re.search(r"Unable to create '(.*\.lock)': File exists", result.errors):
         _free_if_stale(Path(held[1]), moves)
-    elif not re.search("but expected|already exists|unable to resolve reference|cannot lock references", result.errors):
+    elif not re.search(
+        "but expected|already exists|unable to resolve reference|cannot lock references", result.errors
+    ):
         raise GitError("update-ref", result.errors)
     return False
 

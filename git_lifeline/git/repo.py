@@ -112,7 +112,9 @@ class Config:
     def subsections(self, section: str, name: str) -> list[str]:
         """Each X for which `<section>.X.<name>` is set."""
         start, end = f"{section}.", f".{name}"
-        found = (key[len(start) : -len(end)] for key in self._values if key.startswith(start) and key.endswith(end))
+        found = (
+            key[len(start) : -len(end)] for key in self._values if key.startswith(start) and key.endswith(end)
+        )
         return [subsection for subsection in found if subsection]
 
     def set(self, key: str, value: str) -> None:

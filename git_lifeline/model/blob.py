@@ -1,9 +1,10 @@
 """An entry as stored bytes."""
 
 import json
+from datetime import datetime
 from typing import Any
 
-from git_lifeline.model.entry import Entry
+from git_lifeline.model.entry import Code, Entry
 
 MAX_BLOB = 8 << 20
 """Room for the largest body, even if JSON spends six bytes on each of its own."""
@@ -29,6 +30,24 @@ def as_json(entry: Entry) -> dict[str, Any]:
     return data
 
 
+def from_json(data: dict[str, Any]) -> Entry:
+    """The entry as it describes itself: its id is not checked."""
+    return Entry(
+        id=data["id"],
+        ts=datetime.fromisoformat(data["ts"]),
+        kind=data["kind"],
+        author=data["author"],
+        agent=data["agent"],
+        provider=data["provider"],
+        model=data["model"],
+        summary=data["summary"],
+        body=data["body"],
+        parents=data["parents"],
+        dedup_key=data.get("dedup_key"),
+        code=Code.from_json(data["code"]) if data.get("code") else None,
+    )
+
+
 def dump(data: dict[str, Any]) -> bytes:
     """Readable JSON with one top-level key a line, in the order given."""
     lines = (f'  "{key}": {_compact(value)}' for key, value in data.items())
@@ -40,6 +59,10 @@ _compact = json.JSONEncoder(ensure_ascii=False).encode
 
 def encode(entry: Entry) -> bytes:
     return dump(as_json(entry))
+
+
+def decode(stored: bytes) -> Entry:
+    return from_json(json.loads(stored))
 
 
 def precedence(entry: Entry, stored: bytes | None = None) -> tuple[Any, ...]:

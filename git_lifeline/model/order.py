@@ -23,7 +23,9 @@ def rank(micros: int, parent_ranks: Iterable[int]) -> int:
     return max([micros, *(parent + 1 for parent in parent_ranks)])
 
 
-def ranks(entries: Mapping[str, Entry], known: Callable[[str], int | None] = lambda _: None) -> dict[str, int]:
+def ranks(
+    entries: Mapping[str, Entry], known: Callable[[str], int | None] = lambda _: None
+) -> dict[str, int]:
     """Rank `entries`. `known` gives the rank of a parent that is not among them, if it exists."""
     found: dict[str, int] = {}
     pending = list(entries)[::-1]

@@ -1,0 +1,44 @@
+"""Reading the project's own commits."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from git_lifeline.git.repo import Repo
+
+# Whatever the user's config says, the output must be this plain.
+_PLAIN = "-z --no-show-signature --no-notes --no-color --no-mailmap --no-follow --encoding=UTF-8 --stdin"
+_CHANGES = "--raw --root --no-abbrev --no-renames --no-relative --diff-merges=off --ignore-submodules=none"
+_FORMAT = "--format=%x01%H %P%x00%an%x00%ae%x00%at%x00%ce%x00%B"
+
+
+class Commit(NamedTuple):
+    id: str
+    parents: list[str]
+    name: str
+    email: str
+    date: int
+    """The author's date, which outlives a rebase."""
+    committer: str
+    message: str
+    changes: dict[str, str]
+    """Each path that a non-merge commit changed, with its new blob."""
+
+    @property
+    def subject(self) -> str:
+        return self.message.strip().partition("\n")[0]
+
+
+def log(repo: Repo, revisions: Iterable[str], *options: str) -> list[Commit]:
+    """Commits in `git log` order. `revisions` go through stdin, so there may be any number."""
+    stdin = "".join(f"{revision}\n" for revision in revisions).encode()
+    output = repo.run("log", *_PLAIN.split(), *_CHANGES.split(), _FORMAT, *options, stdin=stdin).checked()
+    fields = iter(output.data.decode(errors="replace").split("\0")[:-1])
+    commits: list[Commit] = []
+    for field in fields:
+        if field.lstrip("\n").startswith(":"):
+            commits[-1].changes[next(fields)] = field.split()[3]
+        elif field.strip():
+            id_, *parents = field.strip("\n\x01").split()
+            name, email, date, committer, message = (next(fields) for _ in range(5))
+            commits.append(Commit(id_, parents, name, email, int(date or 0), committer, message, {}))
+    return commits

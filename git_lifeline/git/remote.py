@@ -1,0 +1,112 @@
+"""Remotes: which there are, and fetching and pushing refs through git's own transports."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from git_lifeline.git import worktree
+from git_lifeline.git.process import GitError
+from git_lifeline.git.repo import Repo
+
+
+class Pushed(NamedTuple):
+    moved: list[str]
+    behind: list[str]
+    """Refs on which the remote has commits that we lack."""
+    refused: dict[str, str]
+    """Refs that the server would not take, each with its reason."""
+    said: str
+    """What the server printed."""
+
+
+def remotes(repo: Repo) -> list[str]:
+    return repo.config.subsections("remote", "url")
+
+
+def code_remote(repo: Repo) -> str | None:
+    """The remote that carries the project's branches, if it is clear which."""
+    names = remotes(repo)
+    if "origin" in names or len(names) < 2:
+        return "origin" if "origin" in names else next(iter(names), None)
+    upstream = repo.config.get(f"branch.{worktree.branch(repo)}.remote")
+    return upstream if upstream in names else None
+
+
+def address(repo: Repo, remote: str) -> str | None:
+    """Which repository a remote means: its URL, less whatever differs between ways to reach it."""
+    urls = repo.config.get_all(f"remote.{remote}.url")
+    return normalise(urls[0]) if urls else None
+
+
+def normalise(url: str) -> str:
+    if "://" in url:
+        url = re.sub(r"^[\w+]+://(?:[^/]*@)?", "", url)
+    else:
+        url = re.sub(r"^(?:[^/@]*@)?([^/:]{2,}):(?!\d+/)/?", r"\1/", url)  # user@host:path
+    return url.rstrip("/").removesuffix(".git").rstrip("/")
+
+
+def default_branches(repo: Repo, remote: str) -> list[str]:
+    """Where the remote's default branch may be tracked, likeliest first."""
+    chosen = repo.config.get("lifeline.defaultBranch")
+    return [f"refs/remotes/{remote}/{name}" for name in ([chosen] if chosen else ["HEAD", "main", "master"])]
+
+
+def default_branch(repo: Repo, remote: str | None) -> str | None:
+    """The default branch's name, on `remote` or failing that here."""
+    if chosen := repo.config.get("lifeline.defaultBranch"):
+        return chosen
+    for ref in [*(default_branches(repo, remote) if remote else ()), "refs/heads/main", "refs/heads/master"]:
+        if full := repo.try_git("rev-parse", "--verify", "-q", "--symbolic-full-name", ref):
+            return full.removeprefix(f"refs/remotes/{remote}/").removeprefix("refs/heads/")
+    return None
+
+
+def fetch(repo: Repo, remote: str, refspecs: Sequence[str], timeout: float | None) -> None:
+    """Fetch and prune `refspecs` alone: no tags, no branches, and not FETCH_HEAD."""
+    options = (
+        "--quiet --prune --no-prune-tags --no-tags --no-write-fetch-head --recurse-submodules=no --refmap="
+    )
+    whole = ["--no-filter"] if is_partial(repo, remote) else []
+    repo.run("fetch", *options.split(), *whole, "--", remote, *refspecs, timeout=timeout).checked()
+
+
+def is_partial(repo: Repo, remote: str) -> bool:
+    return repo.config.flag(f"remote.{remote}.promisor")
+
+
+def backfill(repo: Repo, remote: str, tips: Iterable[str], known: Iterable[str], timeout: float) -> None:
+    """Get what a partial clone's fetch left out of `tips` in one request, rather than one a blob."""
+    revisions = "".join([*(f"{tip}\n" for tip in tips), *(f"^{tip}\n" for tip in known)]).encode()
+    for _ in ("trees", "then their blobs"):
+        listing = repo.git("rev-list", "--objects", "--missing=print", "--quiet", "--stdin", stdin=revisions)
+        if not listing:
+            return
+        options = "--quiet --no-tags --no-write-fetch-head --recurse-submodules=no --filter=blob:none --stdin"
+        wanted = listing.replace("?", "").encode() + b"\n"
+        settings = ("-c", "fetch.negotiationAlgorithm=noop")
+        repo.run(*settings, "fetch", *options.split(), "--", remote, stdin=wanted, timeout=timeout).checked()
+
+
+def push(repo: Repo, remote: str, refspecs: Sequence[str], timeout: float | None) -> Pushed:
+    """Push without force, and without the hooks and settings that are meant for the user's branches."""
+    options = "--porcelain --no-verify --no-follow-tags --recurse-submodules=no"
+    settings = ("-c", f"remote.{remote}.mirror=false")
+    result = repo.run(*settings, "push", *options.split(), "--", remote, *refspecs, timeout=timeout)
+    said = "\n".join(filter(None, map(str.strip, re.findall(r"(?m)^remote: (.*)", result.errors))))
+    pushed = Pushed([], [], {}, said)
+    for flag, ref, summary in re.findall(r"(?m)^(.)\t[^\t:]*:(\S+)\t(.*)", result.text):
+        if summary.startswith("[rejected]"):
+            pushed.behind.append(ref)
+        elif flag == "!":
+            pushed.refused[ref] = summary.partition("(")[2].removesuffix(")") or summary
+        elif flag != "=":
+            pushed.moved.append(ref)
+    if result.status and not (pushed.behind or pushed.refused):
+        raise GitError("push", result.errors)
+    return pushed
+
+
+def advertised(repo: Repo, remote: str, pattern: str, timeout: float) -> dict[str, str]:
+    words = repo.run("ls-remote", "--", remote, pattern, timeout=timeout).checked().text.split()
+    return dict(zip(words[1::2], words[::2], strict=True))

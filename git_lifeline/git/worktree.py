@@ -1,0 +1,48 @@
+"""Questions about the work tree and its branch. None of them touches the index."""
+
+import re
+from typing import NamedTuple
+
+from git_lifeline.git.repo import Repo
+
+
+class Status(NamedTuple):
+    branch: str
+    """Empty when HEAD is detached."""
+    commit: str
+    """Empty before the first commit."""
+    changed: list[str]
+    """Modified paths, then untracked ones."""
+
+
+def status(repo: Repo) -> Status:
+    if repo.work_tree is None:
+        return Status("", "", [])
+    options = "--porcelain=v2 -z --branch --no-ahead-behind --no-renames -uall --ignore-submodules=dirty"
+    headers, changed = {}, []
+    for item in repo.git("status", *options.split()).split("\0")[:-1]:
+        if item[0] == "#":
+            name, _, value = item[2:].partition(" ")
+            headers[name] = "" if value in ("(initial)", "(detached)") else value
+        else:
+            changed.append(item.split(" ", {"1": 8, "u": 10}.get(item[0], 1))[-1])
+    return Status(headers["branch.head"], headers["branch.oid"], changed)
+
+
+def branch(repo: Repo) -> str | None:
+    ref = repo.try_git("symbolic-ref", "-q", "HEAD")
+    return ref and ref.removeprefix("refs/heads/")
+
+
+def is_tracked(repo: Repo, path: str) -> bool:
+    return bool(repo.git("--literal-pathspecs", "ls-files", "--", path))
+
+
+def is_modified(repo: Repo, path: str) -> bool:
+    return bool(repo.git("--literal-pathspecs", "status", "--porcelain", "--", path))
+
+
+def identity(repo: Repo) -> tuple[str, str] | None:
+    """The name and address that git would give a commit's author."""
+    found = re.match(r"(.*) <(.*)> \d", repo.try_git("var", "GIT_AUTHOR_IDENT") or "")
+    return (found[1], found[2]) if found else None

@@ -1,0 +1,54 @@
+"""What somebody asks to record, and how it is tidied before it is hashed."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from git_lifeline.errors import InvalidInput
+from git_lifeline.model.entry import HUMAN
+
+
+@dataclass(frozen=True, slots=True)
+class Actor:
+    """Who writes. Any `agent` but `human` is subject to the write policy."""
+
+    author: str | None = None
+    """None stands for $LIFELINE_AUTHOR, else git's identity."""
+    agent: str = HUMAN
+    provider: str = "none"
+    model: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    """An entry to be, as typed: ids may be prefixes, and parents are chosen if there are none."""
+
+    kind: str
+    summary: str
+    body: str = ""
+    thread: str | None = None
+    parents: Sequence[str] = ()
+    replaces: str | None = None
+    paths: Sequence[str] = ()
+    """Relative to the top of the work tree."""
+    dedup_key: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """What became of a write: `recorded`, `duplicate` or `proposed`."""
+
+    status: str
+    id: str
+    kind: str
+    summary: str
+
+
+def tidy_line(text: str, what: str) -> str:
+    if tidied := " ".join(text.split()):
+        return tidied
+    raise InvalidInput(f"the {what} is empty", hint=f"give the {what} some text")
+
+
+def tidy_body(text: str) -> str:
+    return re.sub(r"\r+\n", "\n", text.removeprefix("\ufeff")).strip()

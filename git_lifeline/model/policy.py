@@ -1,0 +1,37 @@
+"""Which writes an agent may make directly."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from git_lifeline.model.entry import HUMAN
+
+Route = Literal["direct", "propose", "deny"]
+ROUTES: tuple[Route, ...] = ("direct", "propose", "deny")
+
+
+@dataclass(frozen=True, slots=True)
+class Policy:
+    default: Route = "propose"
+    kinds: Mapping[str, Route] = field(default_factory=dict)
+    agents: Mapping[str, Mapping[str, Route]] = field(default_factory=dict)
+
+    def route(self, agent: str, kinds: Iterable[str]) -> Route:
+        """The strictest route among `kinds`, since the entries of one write share their fate."""
+        if agent == HUMAN:
+            return "direct"
+        own = next((rules for name, rules in self.agents.items() if name.casefold() == agent.casefold()), {})
+        routes = (own.get(kind) or own.get("*") or self.kinds.get(kind) or self.default for kind in kinds)
+        return max(routes, key=ROUTES.index)
+
+    def as_json(self) -> dict[str, Any]:
+        return {"default": self.default, "kinds": self.kinds, "agents": self.agents}
+
+
+DEFAULT = Policy(kinds={"checkpoint": "direct"})
+
+
+def trusting(agents: Iterable[str]) -> Policy:
+    """The default policy, with `agents` also free to record their routine work."""
+    routine: dict[str, Route] = dict.fromkeys(("checkpoint", "note", "feature", "fix"), "direct")
+    return Policy(DEFAULT.default, DEFAULT.kinds, dict.fromkeys(agents, routine))

@@ -1,0 +1,50 @@
+"""The review trail: proposals, verdicts on them, and the writes that agents made directly."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+from git_lifeline.model import blob
+from git_lifeline.model.entry import Entry
+
+PROPOSAL, APPROVED, REJECTED, DIRECT = "proposal", "approved", "rejected", "direct"
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    type: str
+    """One of the four above. A later version's types are carried, and otherwise ignored."""
+    id: str
+    """The entry that this is about. A proposal goes by the id of its first entry."""
+    ts: datetime
+    by: str
+    why: str = ""
+    entries: Sequence[Entry] = ()
+    """What approving a proposal records: an entry, and its correction if it replaces one."""
+
+
+def encode(record: Record) -> bytes:
+    data: dict[str, Any] = {
+        "type": record.type,
+        "id": record.id,
+        "ts": record.ts.isoformat(),
+        "by": record.by,
+    }
+    if record.why:
+        data["why"] = record.why
+    if record.entries:
+        data["entries"] = [blob.as_json(entry) for entry in record.entries]
+    return blob.dump(data)
+
+
+def from_json(data: dict[str, Any]) -> Record:
+    ts = datetime.fromisoformat(data["ts"])
+    ts = ts.astimezone(UTC) if ts.tzinfo else ts.replace(tzinfo=UTC)
+    entries = tuple(map(blob.from_json, data.get("entries", ())))
+    return Record(data["type"], data["id"], ts, data["by"], data.get("why", ""), entries)
+
+
+def decode(stored: bytes) -> Record:
+    return from_json(json.loads(stored))

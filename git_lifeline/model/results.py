@@ -1,0 +1,40 @@
+"""What reads give back."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from git_lifeline.model.entry import Entry
+
+
+@dataclass(frozen=True, slots=True)
+class EntryState:
+    """An entry, and how it stands."""
+
+    entry: Entry
+    line: str
+    superseded_by: Sequence[str]
+    """The standing corrections that supersede it."""
+    replaced_by: Sequence[str]
+    """The standing entries that have taken its place."""
+    contested_by: Sequence[str]
+    """Other standing replacements of what it replaced."""
+    pinned: bool
+
+    @property
+    def superseded(self) -> bool:
+        return bool(self.superseded_by)
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    id: str
+    kind: str
+    summary: str
+    score: float
+    snippet: str
+    superseded: bool
+    stale: bool
+    """A checkpoint that a later one follows."""
+    replaced_by: Sequence[str]
+    thread: str
+    line: str

@@ -1,0 +1,33 @@
+"""What reads need to know of an entry or a thread, without loading a body."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+from git_lifeline.model.order import from_micros
+
+
+class Row(NamedTuple):
+    id: str
+    rank: int
+    micros: int
+    kind: str
+    thread: str
+    author: str
+    agent: str
+    summary: str
+    excerpt: str
+    standing: bool
+
+    @property
+    def ts(self) -> datetime:
+        return from_micros(self.micros)
+
+
+class Thread(NamedTuple):
+    key: str
+    """Its name, or the id of the `open` entry that it works on."""
+    label: str
+    entries: int
+    newest: str
+    updated: datetime
+    closed: bool

@@ -1,0 +1,109 @@
+"""Which remote carries a line, and whether its view may travel with the code."""
+
+import os
+from contextlib import suppress
+from typing import NamedTuple
+
+from git_lifeline import files
+from git_lifeline.git import refs
+from git_lifeline.git import remote as remotes
+from git_lifeline.git.process import GitError
+from git_lifeline.git.repo import Repo
+from git_lifeline.store import names
+
+_REFSPEC_START = f"+{names.LOCAL}*:{names.TRACKING}"
+_EXCLUDE_NOTE = b"# git lifeline: the view of a line that does not travel with the code"
+
+
+class Binding(NamedTuple):
+    remote: str | None
+    """Where entries come from and go. For a public line that is not bound yet, where they would."""
+    bound: bool
+    public: bool
+    """Whether whoever has the code may have the line, so that its view and outbox can be committed."""
+    fault: str | None = None
+    """Why a bound line has no remote."""
+
+
+def binding_of(repo: Repo, line: str) -> Binding:
+    config = repo.config
+    name = config.get(f"lifeline.{line}.remote")
+    if not name:
+        public = config.flag(f"lifeline.{line}.public", default=line == names.LEDGER)
+        return Binding(remotes.code_remote(repo) if public else None, False, public)
+    public = config.flag(f"lifeline.{line}.public", default=name == remotes.code_remote(repo))
+    url = config.get(f"lifeline.{line}.url") or remotes.address(repo, name)
+    if url and remotes.address(repo, name) == url:
+        return Binding(name, True, public)
+    for renamed in remotes.remotes(repo):
+        if remotes.address(repo, renamed) == url:
+            with suppress(GitError):  # A read-only repository follows the rename again next time.
+                add_refspec(repo, renamed)
+                config.set(f"lifeline.{line}.remote", renamed)
+            return Binding(renamed, True, public)
+    now = "now means another repository" if remotes.address(repo, name) else "is gone"
+    return Binding(
+        None, True, public, f"line '{line}' is bound to {url or name}, and the remote '{name}' {now}"
+    )
+
+
+def bound_lines(repo: Repo) -> list[str]:
+    return [line for line in repo.config.subsections("lifeline", "remote") if names.is_line(line)]
+
+
+def is_beside_code(repo: Repo, remote: str) -> bool:
+    ledger = binding_of(repo, names.LEDGER)
+    return remotes.code_remote(repo) == remote or (ledger.public and ledger.remote in (remote, None))
+
+
+def bind(repo: Repo, line: str, remote: str) -> Binding:
+    public = is_beside_code(repo, remote) if line == names.LEDGER else _is_public(repo, remote)
+    add_refspec(repo, remote)
+    repo.config.set(f"lifeline.{line}.url", remotes.address(repo, remote) or "")
+    repo.config.set(f"lifeline.{line}.public", str(public).lower())
+    repo.config.set(f"lifeline.{line}.remote", remote)
+    set_excluded(repo, line, not public)
+    return Binding(remote, True, public)
+
+
+def _is_public(repo: Repo, remote: str) -> bool:
+    """A clone's only remote need not be the code's: it may have been added to hold this one line."""
+    has_branches = remote == "origin" or refs.tips(repo, f"refs/remotes/{remote}/")
+    return bool(has_branches) and is_beside_code(repo, remote)
+
+
+def refspec(remote: str) -> str:
+    return f"{_REFSPEC_START}{remote}/*"
+
+
+def our_refspecs(repo: Repo, remote: str) -> list[str]:
+    return [spec for spec in repo.config.get_all(f"remote.{remote}.fetch") if spec.startswith(_REFSPEC_START)]
+
+
+def add_refspec(repo: Repo, remote: str) -> None:
+    """Have plain `git fetch` bring the ledger. `git remote rename` leaves our refspec on the old name."""
+    for spec in our_refspecs(repo, remote):
+        if spec != refspec(remote):
+            old, new = spec.partition(":")[2].removesuffix("*"), f"{names.TRACKING}{remote}/"
+            tips = {ref: tip for ref, tip in refs.tips(repo, old).items() if tip}
+            refs.assign(
+                repo, dict.fromkeys(tips) | {new + ref.removeprefix(old): t for ref, t in tips.items()}
+            )
+            repo.config.unset(f"remote.{remote}.fetch", spec)
+    if not our_refspecs(repo, remote):
+        repo.config.add(f"remote.{remote}.fetch", refspec(remote))
+
+
+def set_excluded(repo: Repo, line: str, excluded: bool) -> None:
+    """Keep a line's view out of `git add -A`, or let it in."""
+    path = repo.common_dir / "info" / "exclude"
+    pattern = os.fsencode(f"/{names.view_name(line)}")
+    text = path.read_bytes() if path.exists() else b""
+    ours = _EXCLUDE_NOTE + b"\n" + pattern + b"\n"
+    if excluded and pattern not in text.splitlines():
+        # Appended, since writers of different lines hold different locks.
+        path.parent.mkdir(exist_ok=True)
+        with path.open("ab") as file:
+            file.write(ours if text.endswith(b"\n") or not text else b"\n" + ours)
+    elif not excluded and ours in text:
+        files.replace(path, text.replace(ours, b""))

@@ -1,0 +1,236 @@
+"""Questions about one line, answered from its catalog."""
+
+import re
+from collections.abc import Iterator
+from datetime import datetime
+
+from git_lifeline.errors import AmbiguousId, InvalidInput, UnknownId
+from git_lifeline.model import blob
+from git_lifeline.model import record as records
+from git_lifeline.model.entry import Entry
+from git_lifeline.model.order import from_micros, to_micros
+from git_lifeline.model.record import Record
+from git_lifeline.model.row import Row, Thread
+from git_lifeline.store.database import Database
+from git_lifeline.store.item import Item
+
+_ROW = "SELECT id, rank, micros, kind, thread, author, agent, summary, excerpt, standing FROM entries"
+_NEWEST = "ORDER BY rank DESC, id DESC"
+_LIVE = "INDEXED BY live JOIN (SELECT key FROM threads WHERE NOT closed) ON key = thread WHERE live"
+_PENDING = """FROM records AS proposal WHERE type = 'proposal'
+    AND NOT EXISTS (SELECT 1 FROM records WHERE type IN ('approved', 'rejected') AND id = proposal.id)
+    AND NOT EXISTS (SELECT 1 FROM entries WHERE id = proposal.id)"""
+_PAGE = 500
+
+
+def id_prefix(text: str) -> str:
+    """An id as typed or pasted from any of our output, brackets and all."""
+    prefix = text.strip().strip("`[]…").lower()
+    if not re.fullmatch("[0-9a-f]{4,64}", prefix):
+        raise InvalidInput(f"'{text}' is not an id", hint="give at least its first 4 hexadecimal characters")
+    return prefix
+
+
+class Catalog:
+    def __init__(self, db: Database) -> None:
+        self.db = db
+
+    def _rows(self, clause: str, *args: object) -> list[Row]:
+        return list(map(Row._make, self.db.sql(f"{_ROW} {clause}", args)))
+
+    # Single entries
+
+    def matching(self, prefix: str) -> list[str]:
+        return self.db.column("SELECT id FROM entries WHERE id >= ? AND id < ? LIMIT 8", prefix, prefix + "g")
+
+    def resolve(self, text: str) -> str:
+        matches = self.matching(id_prefix(text))
+        if len(matches) != 1:
+            raise AmbiguousId(text, matches) if matches else UnknownId(text)
+        return matches[0]
+
+    def find(self, id_: str) -> Row | None:
+        return next(iter(self._rows("WHERE id = ?", id_)), None)
+
+    def row(self, id_: str) -> Row:
+        if row := self.find(id_):
+            return row
+        raise UnknownId(id_)
+
+    def blob(self, id_: str) -> bytes | None:
+        data: bytes | None = self.db.one("SELECT data FROM entries JOIN blobs USING (seq) WHERE id = ?", id_)
+        return data
+
+    def entry(self, id_: str) -> Entry:
+        if data := self.blob(id_):
+            return blob.decode(data)
+        raise UnknownId(id_)
+
+    def lacks(self, item: Item) -> bool:
+        """Whether storing `item` would change the line."""
+        if isinstance(item.value, Record):
+            return not self.db.one("SELECT 1 FROM records WHERE digest = ?", item.digest)
+        twin = self.blob(item.value.id)
+        return twin is None or item.beats(twin)
+
+    def with_dedup_key(self, key: str) -> Row | None:
+        return next(iter(self._rows("WHERE dedup_key = ? ORDER BY +rank, +id LIMIT 1", key)), None)
+
+    # Many entries
+
+    def count(self, kind: str | None = None, *, standing: bool = False) -> int:
+        column = "standing" if standing else "entries"
+        return self.db.one(f"SELECT sum({column}) FROM tally WHERE kind = coalesce(?, kind)", kind) or 0
+
+    def kinds(self) -> dict[str, int]:
+        return dict(self.db.sql("SELECT kind, entries FROM tally ORDER BY kind"))
+
+    def size(self) -> int:
+        """Bytes in all blobs together."""
+        return self.db.one("SELECT sum(bytes) FROM tally") or 0
+
+    def newest(self, thread: str | None = None) -> str | None:
+        rows = self.history(thread=thread, limit=1)
+        return rows[0].id if rows else None
+
+    def history(
+        self,
+        *,
+        kind: str | None = None,
+        thread: str | None = None,
+        since: datetime | None = None,
+        limit: int = -1,
+    ) -> list[Row]:
+        """Newest first."""
+        micros = since and to_micros(since)
+        # A rank is never before its entry's time, so `rank >=` loses nothing and can use an index.
+        tests = {"+kind =": kind, "thread =": thread, "micros >=": micros, "rank >=": micros}
+        given = {test: value for test, value in tests.items() if value is not None}
+        where = " AND ".join(["1", *(f"{test} ?" for test in given)])
+        return self._rows(f"WHERE {where} {_NEWEST} LIMIT ?", *given.values(), limit)
+
+    def in_force(self, kind: str, limit: int = -1, *, newest_first: bool = False) -> list[Row]:
+        order = _NEWEST if newest_first else "ORDER BY rank, id"
+        return self._rows(f"WHERE kind = ? AND standing = 1 {order} LIMIT ?", kind, limit)
+
+    def superseded(self) -> list[str]:
+        return self.db.column("SELECT id FROM entries WHERE NOT standing ORDER BY rank, id")
+
+    def news(self, limit: int) -> list[Row]:
+        """The latest standing entries, other than checkpoints and the bookkeeping of pins and replacements."""
+        test = "standing AND kind != 'checkpoint' AND successor IS NULL AND (pin IS NULL OR pin = id)"
+        return self._rows(f"INDEXED BY news WHERE {test} {_NEWEST} LIMIT ?", limit)
+
+    def blobs(self) -> Iterator[bytes]:
+        """Every blob in order, a query each, so that a slow reader holds up no writer."""
+        sequence = self.db.column("SELECT seq FROM entries ORDER BY rank, id")
+        return (self.db.one("SELECT data FROM blobs WHERE seq = ?", seq) for seq in sequence)
+
+    def entries(self) -> Iterator[Entry]:
+        return map(blob.decode, self.blobs())
+
+    def position(self) -> tuple[str, int]:
+        """This catalog's epoch, and how many entries have arrived in it."""
+        return self.db.note("epoch"), self.db.one("SELECT max(seq) FROM entries") or 0
+
+    def arrivals(self, after: int, until: int) -> Iterator[Entry]:
+        for start in range(after, until, _PAGE):
+            page = "SELECT data FROM blobs WHERE seq > ? AND seq <= ? ORDER BY seq"
+            yield from map(blob.decode, self.db.column(page, start, min(start + _PAGE, until)))
+
+    def missing_parents(self) -> list[tuple[str, str]]:
+        """Child and parent, wherever the parent is not in this line."""
+        return self.db.sql(
+            "SELECT child, parent FROM edges WHERE parent NOT IN (SELECT id FROM entries)"
+        ).fetchall()
+
+    def children(self, id_: str) -> list[Row]:
+        return self._rows("JOIN edges ON id = child WHERE parent = ? ORDER BY +rank, +id", id_)
+
+    # Corrections and pins
+
+    def corrections_of(self, id_: str) -> list[Row]:
+        """The standing corrections that supersede an entry."""
+        return [row for row in self.children(id_) if row.kind == "correction" and row.standing]
+
+    def successors(self, id_: str) -> list[str]:
+        """The standing entries that have taken an entry's place, however many replacements on."""
+        return self.db.column(
+            """WITH RECURSIVE line (id) AS (
+                VALUES (?) UNION SELECT successor FROM line CROSS JOIN edges ON parent = line.id
+                CROSS JOIN entries ON entries.id = child WHERE +standing AND +successor IS NOT NULL
+            ) SELECT id FROM line CROSS JOIN entries USING (id) WHERE standing ORDER BY +rank, +id
+            """,
+            id_,
+        )
+
+    def contested(self) -> dict[str, list[str]]:
+        """Each entry that replaced something which others replaced too, with those rivals."""
+        forks = self.db.column(
+            "SELECT parent FROM entries INDEXED BY successors CROSS JOIN edges ON child = id"
+            " WHERE successor IS NOT NULL AND standing GROUP BY parent HAVING count(DISTINCT successor) > 1"
+        )
+        rivals: dict[str, list[str]] = {}
+        for heirs in map(self.successors, forks):
+            for heir in heirs if len(heirs) > 1 else ():
+                rivals[heir] = sorted({*rivals.get(heir, ()), *heirs} - {heir})
+        return rivals
+
+    def pinned(self, limit: int = -1) -> list[Row]:
+        pins = "SELECT pin FROM entries WHERE pin IS NOT NULL AND standing"
+        return self._rows(
+            f"WHERE id IN ({pins}) AND +kind = 'decision' AND standing ORDER BY +rank, +id LIMIT ?", limit
+        )
+
+    def pins_of(self, id_: str) -> list[Row]:
+        return self._rows("WHERE pin = ? AND standing ORDER BY +rank, +id", id_)
+
+    # Threads
+
+    def threads(self, key: str | None = None) -> list[Thread]:
+        """Every thread that has entries, most recently active first; or only `key`."""
+        rows = self.db.sql(
+            "SELECT key, coalesce(opening.summary, key), threads.entries, newest, last.micros, closed"
+            " FROM threads CROSS JOIN entries AS last ON last.id = newest"
+            f" LEFT JOIN entries AS opening ON opening.id = key WHERE {'key = ?' if key else '? IS NULL'}"
+            " ORDER BY last.rank DESC, newest DESC",
+            (key,),
+        )
+        return [Thread._make((*row[:4], from_micros(row[4]), bool(row[5]))) for row in rows]
+
+    def live_checkpoints(self, thread: str | None = None, limit: int = -1) -> list[Row]:
+        """Newest first: those of one thread, open or closed, or those of every open thread."""
+        if thread:
+            return self._rows(f"INDEXED BY live WHERE live AND thread = ? {_NEWEST} LIMIT ?", thread, limit)
+        return self._rows(f"{_LIVE} {_NEWEST} LIMIT ?", limit)
+
+    def count_live_checkpoints(self) -> int:
+        return int(self.db.one(f"SELECT count(*) FROM entries {_LIVE}"))
+
+    # Review
+
+    def records(self, *types: str, about: str | None = None, since: datetime | None = None) -> list[Record]:
+        """Oldest first. `about` is an id or a prefix of one."""
+        query = f"""SELECT data FROM records WHERE type IN ({", ".join("?" * len(types))})
+            AND id >= ? AND id < ? AND micros >= coalesce(?, micros) ORDER BY micros, digest"""
+        bounds = about or "", f"{about or ''}g", since and to_micros(since)
+        return list(map(records.decode, self.db.column(query, *types, *bounds)))
+
+    def record_blobs(self) -> list[bytes]:
+        return self.db.column("SELECT data FROM records ORDER BY micros, digest")
+
+    def pending(self) -> list[Record]:
+        """Oldest first. Of two proposals with one id, every clone takes the same."""
+        proposals: dict[str, Record] = {}
+        for record in map(records.decode, self.db.column(f"SELECT data {_PENDING} ORDER BY micros, digest")):
+            proposals.setdefault(record.id, record)
+        return list(proposals.values())
+
+    def count_pending(self) -> int:
+        return int(self.db.one(f"SELECT count(DISTINCT id) {_PENDING}"))
+
+    def proposal_with_dedup_key(self, key: str) -> str | None:
+        """The id of the first proposal made under `key`, whatever became of it."""
+        query = "SELECT id FROM records WHERE type = 'proposal' AND dedup_key = ? ORDER BY micros, digest"
+        id_: str | None = self.db.one(query, key)
+        return id_

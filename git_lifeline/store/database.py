@@ -1,0 +1,123 @@
+"""The catalog's SQLite file: disposable, and never trusted after anything else has touched it."""
+
+import json
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from git_lifeline import files
+
+FILE_NAME = "catalog-1.sqlite"
+"""Numbered by schema, so that two versions of the program can share a repository."""
+
+_SCHEMA = """
+CREATE TABLE notes (name TEXT PRIMARY KEY, value TEXT);
+CREATE TABLE entries (
+    seq INTEGER PRIMARY KEY,  -- order of arrival in this catalog
+    id TEXT UNIQUE, rank INT, micros INT, kind TEXT, thread TEXT, author TEXT, agent TEXT,
+    summary TEXT, excerpt TEXT,
+    standing INT DEFAULT 1,
+    live INT,                 -- a standing checkpoint that no other follows
+    closes INT,               -- a note that closes its thread
+    pin TEXT, successor TEXT, dedup_key TEXT, code_commit TEXT
+);
+CREATE TABLE blobs (seq INTEGER PRIMARY KEY, data BLOB);
+CREATE TABLE edges (child TEXT, parent TEXT, PRIMARY KEY (child, parent)) WITHOUT ROWID;
+CREATE TABLE threads (key TEXT PRIMARY KEY, entries INT, newest TEXT, closed INT);
+CREATE TABLE tally (kind TEXT PRIMARY KEY, entries INT, standing INT, bytes INT);
+CREATE TABLE records (digest TEXT PRIMARY KEY, type TEXT, id TEXT, micros INT, dedup_key TEXT, data BLOB);
+CREATE INDEX in_order ON entries (rank, id);
+CREATE INDEX by_kind ON entries (kind, standing, rank);
+CREATE INDEX by_thread ON entries (thread, rank);
+CREATE INDEX news ON entries (rank)
+    WHERE standing AND kind != 'checkpoint' AND successor IS NULL AND (pin IS NULL OR pin = id);
+CREATE INDEX live ON entries (thread) WHERE live;
+CREATE INDEX pins ON entries (pin) WHERE pin IS NOT NULL;
+CREATE INDEX successors ON entries (successor) WHERE successor IS NOT NULL;
+CREATE INDEX dedup_keys ON entries (dedup_key) WHERE dedup_key IS NOT NULL;
+CREATE INDEX children ON edges (parent);
+CREATE INDEX records_by_type ON records (type, id);
+"""
+
+
+def _connect(target: str) -> sqlite3.Connection:
+    connection = sqlite3.connect(target, uri=True, timeout=600, isolation_level=None)
+    # No journal file is needed: a writer that dies leaves the catalog unsealed, and it is rebuilt.
+    connection.execute("PRAGMA journal_mode = MEMORY")
+    return connection
+
+
+class Database:
+    def __init__(self, connection: sqlite3.Connection, path: Path | None) -> None:
+        self.sql = connection.execute
+        self.sql_many = connection.executemany
+        self._connection = connection
+        self._path = path
+
+    @classmethod
+    def open(cls, path: Path) -> "Database | None":
+        """The catalog at `path`, if it is whole."""
+        with suppress(sqlite3.DatabaseError, OSError):
+            if files.is_sealed(path):
+                database = cls(_connect(f"{path.as_uri()}?mode=rw"), path)
+                if database.note("epoch"):
+                    return database
+        return None
+
+    @classmethod
+    def create(cls, path: Path | None) -> "Database":
+        """An empty catalog, in memory if there is no `path`."""
+        if path:
+            path.unlink(missing_ok=True)
+        database = cls(_connect(path.as_uri() if path else ":memory:"), path)
+        database._connection.executescript(f"BEGIN; {_SCHEMA} COMMIT;")
+        with database.transaction():
+            database.set_note("epoch", os.urandom(8).hex())
+        return database
+
+    def in_memory(self) -> "Database":
+        copy = _connect(":memory:")
+        with closing(self._connection):
+            self._connection.backup(copy)
+        database = Database(copy, None)
+        database.set_note("epoch", os.urandom(8).hex())  # What arrives in the copy is not in the original.
+        return database
+
+    def close(self) -> None:
+        self._connection.close()
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        self.sql("PRAGMA cache_size = -32768")
+        with self._connection:
+            self.sql("BEGIN IMMEDIATE")
+            yield
+        if self._path:
+            files.seal(self._path)
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """Let several queries see one state. Writers wait meanwhile, so keep it short."""
+        self.sql("SAVEPOINT snapshot")
+        try:
+            yield
+        finally:
+            self.sql("RELEASE snapshot")
+
+    def one(self, query: str, *args: object) -> Any:
+        """The first column of the first row, or None."""
+        rows = self.sql(query, args).fetchmany(1)
+        return rows[0][0] if rows else None
+
+    def column(self, query: str, *args: object) -> list[Any]:
+        return [row[0] for row in self.sql(query, args)]
+
+    def note(self, name: str) -> Any:
+        """A JSON value that lives and dies with the catalog, such as the tips it reflects."""
+        return json.loads(self.one("SELECT value FROM notes WHERE name = ?", name) or "null")
+
+    def set_note(self, name: str, value: object) -> None:
+        self.sql("REPLACE INTO notes VALUES (?, ?)", (name, json.dumps(value)))

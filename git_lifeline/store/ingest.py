@@ -1,0 +1,194 @@
+"""Bringing the catalog up to date with new items, at a cost that follows their number, not the ledger's.
+
+The result is what model/order.py gives for the whole set, whatever the order of arrival.
+"""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
+from heapq import heappop, heappush
+
+from git_lifeline.model import body as bodies
+from git_lifeline.model import order
+from git_lifeline.model.entry import Entry
+from git_lifeline.model.record import Record
+from git_lifeline.store.database import Database
+from git_lifeline.store.item import Item
+
+_PARENTS = "SELECT id, rank FROM edges JOIN entries ON id = parent WHERE child = ?"
+_CHILDREN = "SELECT rank, id FROM edges JOIN entries ON id = child WHERE parent = ?"
+
+
+def ingest(db: Database, items: Iterable[Item]) -> None:
+    """Add `items`. One whose id is known takes the place of its twin."""
+    entries: dict[str, Entry] = {}
+    blobs: dict[str, bytes] = {}
+    for item in items:
+        if isinstance(item.value, Entry):
+            entries[item.value.id], blobs[item.value.id] = item.value, item.data
+        else:
+            _add_record(db, item.value, item)
+    if entries:
+        _add_entries(db, entries, blobs)
+
+
+def _add_record(db: Database, record: Record, item: Item) -> None:
+    key = record.entries[0].dedup_key if record.entries else None
+    row = item.digest, record.type, record.id, order.to_micros(record.ts), key, item.data
+    db.sql("INSERT OR IGNORE INTO records VALUES (?, ?, ?, ?, ?, ?)", row)
+
+
+def _add_entries(db: Database, entries: Mapping[str, Entry], blobs: Mapping[str, bytes]) -> None:
+    last: int = db.one("SELECT max(seq) FROM entries") or 0
+    twins = {id_ for id_ in entries if last and db.one("SELECT 1 FROM entries WHERE id = ?", id_)}
+    # Children that came before their parent, and twins, are all that can move what is already here.
+    orphans = [row for id_ in entries if last and id_ not in twins for row in db.sql(_CHILDREN, (id_,))]
+    new = {id_: entry for id_, entry in entries.items() if id_ not in twins}
+    threads = _insert(db, new, blobs, last)
+    moved = _rerank(db, orphans + [_swap_twin(db, entries[id_], blobs[id_]) for id_ in twins])
+
+    doubtful = {target for entry in new.values() for target in entry.supersedes}
+    flipped = _restand(db, doubtful | (set(new) if orphans else set()))
+    _follow_checkpoints(
+        db,
+        grown={thread for id_, thread in threads.items() if new[id_].kind == "checkpoint"},
+        reset={thread for _, kind, thread in flipped if kind == "checkpoint"},
+        everywhere=bool(orphans),
+    )
+    touched = {thread for _, _, thread in flipped} | {id_ for id_, kind, _ in flipped if kind == "open"}
+    opened = {id_ for id_, entry in new.items() if entry.kind == "open"}
+    _update_threads(db, Counter(threads.values()), touched | opened | moved)
+
+
+def _insert(db: Database, new: Mapping[str, Entry], blobs: Mapping[str, bytes], last: int) -> dict[str, str]:
+    ranks = order.ranks(new, lambda parent: db.one("SELECT rank FROM entries WHERE id = ?", parent))
+    threads = {id_: entry.thread for id_, entry in new.items()}
+    numbered = list(enumerate(sorted(new, key=lambda id_: (ranks[id_], id_)), last + 1))
+    db.sql_many(
+        "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 1, ?, ?, ?, ?, ?, ?)",
+        ((seq, id_, ranks[id_], *_columns(new[id_], threads[id_])) for seq, id_ in numbered),
+    )
+    db.sql_many("INSERT INTO blobs VALUES (?, ?)", ((seq, blobs[id_]) for seq, id_ in numbered))
+    edges = ((id_, parent) for id_, entry in new.items() for parent in entry.parents)
+    db.sql_many("INSERT OR IGNORE INTO edges VALUES (?, ?)", edges)
+    counts, sizes = Counter[str](), Counter[str]()
+    for id_, entry in new.items():
+        counts[entry.kind] += 1
+        sizes[entry.kind] += len(blobs[id_])
+    db.sql_many(
+        "INSERT INTO tally VALUES (:kind, :n, :n, :bytes) ON CONFLICT DO UPDATE"
+        " SET entries = entries + :n, standing = standing + :n, bytes = bytes + :bytes",
+        ({"kind": kind, "n": n, "bytes": sizes[kind]} for kind, n in counts.items()),
+    )
+    return threads
+
+
+def _columns(entry: Entry, thread: str) -> tuple[object, ...]:
+    kind, body = entry.kind, entry.body
+    fields = bodies.fields(body) if kind in ("note", "correction") else {}
+    pins_itself = kind == "decision" and bodies.has_priority(body)
+    return (
+        *(order.to_micros(entry.ts), kind, thread, entry.author, entry.agent),
+        *(entry.summary, bodies.excerpt(body)),
+        kind == "checkpoint",
+        kind == "note" and "closed" in fields,
+        entry.id if pins_itself else bodies.pin_of(kind, body),
+        fields.get("replaced-by") if kind == "correction" else None,
+        entry.dedup_key,
+        entry.code.commit or None if entry.code else None,
+    )
+
+
+def _swap_twin(db: Database, entry: Entry, data: bytes) -> tuple[int, str]:
+    seq, rank = db.sql("SELECT seq, rank FROM entries WHERE id = ?", (entry.id,)).fetchone()
+    growth = len(data) - db.one("SELECT length(data) FROM blobs WHERE seq = ?", seq)
+    db.sql("UPDATE tally SET bytes = bytes + ? WHERE kind = ?", (growth, entry.kind))
+    db.sql("UPDATE blobs SET data = ? WHERE seq = ?", (data, seq))
+    unhashed = order.to_micros(entry.ts), entry.dedup_key, entry.code.commit or None if entry.code else None
+    db.sql("UPDATE entries SET micros = ?, dedup_key = ?, code_commit = ? WHERE seq = ?", (*unhashed, seq))
+    _note_revision(db)
+    return rank, entry.id
+
+
+def _note_revision(db: Database) -> None:
+    """Tell the views that something already written has changed, so that appending will not do."""
+    db.set_note("revision", (db.note("revision") or 0) + 1)
+
+
+def _rerank(db: Database, queue: list[tuple[int, str]]) -> set[str]:
+    """Rank these again, and whatever descends from one that moves. Returns the threads of those that did."""
+    queue.sort()
+    waiting = {id_ for _, id_ in queue}
+    threads = set()
+    while queue:
+        id_ = heappop(queue)[1]
+        waiting.discard(id_)
+        old, micros, thread = db.sql(
+            "SELECT rank, micros, thread FROM entries WHERE id = ?", (id_,)
+        ).fetchone()
+        rank = order.rank(micros, (above for _, above in db.sql(_PARENTS, (id_,))))
+        if rank != old:
+            db.sql("UPDATE entries SET rank = ? WHERE id = ?", (rank, id_))
+            threads.add(thread)
+            for child in db.sql(_CHILDREN, (id_,)).fetchall():
+                if child[1] not in waiting:
+                    waiting.add(child[1])
+                    heappush(queue, child)
+    if threads:
+        _note_revision(db)
+    return threads
+
+
+def _restand(db: Database, doubtful: Iterable[str]) -> list[tuple[str, str, str]]:
+    """Settle whether these stand, newest first. Returns the id, kind and thread of each that flipped."""
+    queue: list[tuple[int, str]] = []
+    for id_ in doubtful:
+        if (rank := db.one("SELECT rank FROM entries WHERE id = ?", id_)) is not None:
+            heappush(queue, (-rank, id_))
+    flipped = []
+    while queue:
+        id_ = heappop(queue)[1]
+        stood, kind, thread = db.sql(
+            "SELECT standing, kind, thread FROM entries WHERE id = ?", (id_,)
+        ).fetchone()
+        stands = db.one(f"{_CHILDREN} AND +kind = 'correction' AND +standing", id_) is None
+        if stands != stood:
+            db.sql("UPDATE entries SET standing = ? WHERE id = ?", (stands, id_))
+            db.sql("UPDATE tally SET standing = standing + ? WHERE kind = ?", (1 if stands else -1, kind))
+            flipped.append((id_, kind, thread))
+            if kind == "correction":
+                for parent, rank in db.sql(_PARENTS, (id_,)).fetchall():
+                    heappush(queue, (-rank, parent))
+    return flipped
+
+
+def _follow_checkpoints(db: Database, grown: set[str], reset: set[str], *, everywhere: bool) -> None:
+    """Keep `live` on the checkpoints that no other follows. A late parent can link those of any thread."""
+    for thread in reset:
+        db.sql("UPDATE entries SET live = standing WHERE thread = ? AND +kind = 'checkpoint'", (thread,))
+    rivals: dict[str, tuple[int, str]] = {}
+    for thread in (
+        db.column("SELECT DISTINCT thread FROM entries WHERE live") if everywhere else grown | reset
+    ):
+        live = db.sql("SELECT id, rank FROM entries INDEXED BY live WHERE live AND thread = ?", (thread,))
+        if len(rows := live.fetchall()) > 1:
+            rivals |= {id_: (rank, thread) for id_, rank in rows}
+    followed = order.followed(rivals, lambda id_: db.sql(_PARENTS, (id_,)).fetchall())
+    db.sql_many("UPDATE entries SET live = 0 WHERE id = ?", ((id_,) for id_ in followed))
+
+
+def _update_threads(db: Database, added: Mapping[str, int], touched: Collection[str]) -> None:
+    for key in {*added, *touched}:
+        newest = db.sql(
+            "SELECT id, closes AND standing FROM entries WHERE thread = ? ORDER BY rank DESC, id DESC LIMIT 1",
+            (key,),
+        ).fetchall()
+        if newest:
+            id_, closed = newest[0]
+            closed = closed or db.one(
+                "SELECT 1 FROM entries WHERE id = ? AND kind = 'open' AND NOT standing", key
+            )
+            db.sql(
+                "INSERT INTO threads VALUES (:key, :n, :id, :closed) ON CONFLICT DO UPDATE"
+                " SET entries = entries + :n, newest = :id, closed = :closed",
+                {"key": key, "n": added.get(key, 0), "id": id_, "closed": bool(closed)},
+            )

@@ -1,0 +1,47 @@
+"""One stored file, an entry or a review record, and the one place where it belongs."""
+
+import hashlib
+import re
+from typing import NamedTuple
+
+from git_lifeline.model import blob
+from git_lifeline.model import record as records
+from git_lifeline.model.entry import Entry
+from git_lifeline.model.record import Record
+from git_lifeline.store import names
+
+
+class Item(NamedTuple):
+    value: Entry | Record
+    data: bytes
+
+    @classmethod
+    def of(cls, value: Entry | Record) -> "Item":
+        return cls(value, blob.encode(value) if isinstance(value, Entry) else records.encode(value))
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(self.data).hexdigest()
+
+    @property
+    def path(self) -> str:
+        folder, name = (
+            ("entries", self.value.id) if isinstance(self.value, Entry) else ("records", self.digest)
+        )
+        return f"{folder}/{name[:2]}/{name}.json"
+
+    def ref(self, line: str) -> str:
+        if isinstance(self.value, Entry):
+            return names.thread_ref(line, self.value.thread)
+        return names.review_ref(line)
+
+    def beats(self, twin: bytes) -> bool:
+        """Whether this should take the place of another blob at its path."""
+        if twin == self.data or not isinstance(self.value, Entry):
+            return False
+        return blob.precedence(self.value, self.data) < blob.precedence(blob.decode(twin), twin)
+
+
+def is_item_path(path: str) -> bool:
+    """Whether a path in a ledger tree must hold an item. Any other is a later version's, and is carried."""
+    return bool(re.fullmatch(r"(?s)(entries|records)(/[^/]*|/.*\.json(/.*)?)?|format/.*", path))

@@ -1,0 +1,233 @@
+"""A line: its refs, the catalog that mirrors them, and the one way to move them."""
+
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from git_lifeline import files
+from git_lifeline.errors import InvalidInput, LedgerBusy, LifelineError
+from git_lifeline.git import commits, refs
+from git_lifeline.git.commits import Commit
+from git_lifeline.git.objects import BadObject, Objects
+from git_lifeline.git.repo import Repo
+from git_lifeline.model.entry import Entry
+from git_lifeline.report import Reporter
+from git_lifeline.store import database, names, trees
+from git_lifeline.store.catalog import Catalog
+from git_lifeline.store.database import Database
+from git_lifeline.store.item import Item, is_item_path
+
+Plan = tuple[Mapping[str, Commit | str], Sequence[Item]]
+"""Where each ref should go (a commit to write, or one that exists), and the items that adds."""
+
+_PAUSES = (0.01, 0.03, 0.1, 0.2, 0.5, 1, 1, 1, 2)
+
+
+class RefsLost(LifelineError):
+    code = "refs-lost"
+
+    def __init__(self, line: str, lost: Mapping[str, str | None]) -> None:
+        ref, tip = min(lost.items())
+        more = f", and so are {len(lost) - 1} more" if len(lost) > 1 else ""
+        option = "" if line == names.LEDGER else f" --line {line}"
+        super().__init__(
+            f"{ref} is deleted, damaged or rewound{f' (it was at {tip[:12]})' if tip else ''}{more}",
+            hint=f"run `git lifeline rebuild{option}` to restore it from the reflog, the cache and the remote",
+        )
+        self.lost = lost
+
+
+def cache_folder(repo: Repo, line: str) -> Path:
+    return repo.common_dir / "lifeline" / "lines" / names.escape(line)
+
+
+class Line:
+    """One line of one repository, for the length of one operation.
+
+    A `detached` line keeps its catalog in memory and moves no ref, so it can answer from a read-only `.git`.
+    """
+
+    catalog: Catalog
+
+    def __init__(self, repo: Repo, name: str, reporter: Reporter, *, detached: bool = False) -> None:
+        self.repo, self.name, self.reporter, self.detached = repo, name, reporter, detached
+        self.objects = Objects(repo)
+        self.folder = cache_folder(repo, name)
+        self.prefix = names.line_prefix(name)
+        self.tips: dict[str, str] = {}
+        self._db: Database | None = None
+        self._locked = False
+
+    def open(self, tips: Mapping[str, str]) -> None:
+        """Make the catalog reflect the refs, of which `tips` is a recent listing."""
+        self.tips = dict(tips)
+        db = Database.open(self.folder / database.FILE_NAME)
+        if db and db.note("tips") == self.tips and not self.detached:
+            self._use(db)
+        elif self.detached:
+            self._use(db.in_memory() if db else Database.create(None))
+            self._catch_up()
+        else:
+            self._db = db
+            with self.writing():
+                pass
+        for ref, fault in self.skipped.items():
+            self.reporter.notice(f"{ref} {fault}; it is kept, and skipped")
+
+    def close(self) -> None:
+        self.objects.close()
+        if self._db:
+            self._db.close()
+
+    def _use(self, db: Database) -> None:
+        if self._db:
+            self._db.close()
+        self._db, self.catalog = db, Catalog(db)
+
+    @property
+    def skipped(self) -> dict[str, str]:
+        """The refs that this version can neither read nor write, each with the reason."""
+        return self.catalog.db.note("skipped") or {}
+
+    def lock(self) -> ExitStack:
+        stack = ExitStack()
+        self.folder.mkdir(parents=True, exist_ok=True)
+        stack.enter_context(files.locked(self.folder / "lock"))
+        return stack
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Keep other writers out, with the catalog current. Nests."""
+        if self._locked or self.detached:
+            yield
+            return
+        with self.lock():
+            path = self.folder / database.FILE_NAME
+            self.tips = refs.tips(self.repo, self.prefix)
+            db = Database.open(path)
+            self._use(db if db and not self._outgrown(db) else Database.create(path))
+            self._locked = True
+            try:
+                with self.catalog.db.transaction():
+                    self._catch_up()
+                    yield
+            finally:
+                self._locked = False
+
+    def _outgrown(self, db: Database) -> bool:
+        """Whether a ref that the catalog holds has since moved to a format that we must skip."""
+        known, skipped = db.note("tips") or {}, db.note("skipped") or {}
+        moved = (
+            ref for ref, tip in self.tips.items() if tip and known.get(ref, tip) != tip and ref not in skipped
+        )
+        return any("newer" in (trees.format_fault(self.objects, self.tips[ref]) or "") for ref in moved)
+
+    def _catch_up(self) -> None:
+        db = self.catalog.db
+        known: dict[str, str] | None = db.note("tips")
+        if known == self.tips:
+            return
+        expected = refs.logged(self.repo, self.prefix) if known is None else known
+        lost = {ref: expected.get(ref) for ref in {*expected, *self.tips} if not self.tips.get(ref)}
+        known, skipped = known or {}, self.skipped
+        found: list[Item] = []
+        for ref, tip in self.tips.items():
+            if ref in lost or tip == known.get(ref) or not names.is_known_ref(self.name, ref):
+                continue
+            old = None if skipped.pop(ref, None) else known.get(ref)
+            if fault := trees.format_fault(self.objects, tip):
+                skipped[ref] = fault
+            try:
+                if (fault and old) or not (fault or self._read_ref(ref, old, tip, found)):
+                    lost[ref] = old
+            except BadObject:
+                lost[ref] = old
+        if lost:
+            raise RefsLost(self.name, lost)
+        self._ingest(found)
+        db.set_note("skipped", skipped)
+
+    def _read_ref(self, ref: str, old: str | None, new: str, found: list[Item]) -> bool:
+        """Collect what `ref` gained. False if it lost something that we know it had."""
+        changes = [change for change in trees.changes(self.objects, old, new) if is_item_path(change.path)]
+        for path, before, after in self.reporter.track(changes, "Reading entries", len(changes)):
+            try:
+                if after:
+                    found.append(trees.load(self.objects, self.name, ref, path, after))
+                    continue
+            except InvalidInput as error:
+                self.reporter.notice(f"{ref}:{path} is left out: {error}")
+            try:
+                if before and trees.load(self.objects, self.name, ref, path, before):
+                    return False
+            except InvalidInput:
+                pass
+        return True
+
+    def _ingest(self, items: Sequence[Item]) -> None:
+        from git_lifeline.store.ingest import ingest
+
+        ingest(self.catalog.db, items)
+        self.catalog.db.set_note("tips", self.tips)
+
+    def advance(self, plan: Callable[[], Plan], why: str) -> Sequence[Item]:
+        """Carry out `plan`, planning again whenever something else, such as a push, moves a ref first."""
+        with self.writing():
+            for pause in _PAUSES:
+                moves, items = plan()
+                if self.detached or self._swap(moves, why):
+                    self._ingest(items)
+                    return items
+                time.sleep(pause)
+                self.tips = refs.tips(self.repo, self.prefix)
+                self._catch_up()
+        raise LedgerBusy(f"a ref under {self.prefix}")
+
+    def _swap(self, moves: Mapping[str, Commit | str], why: str) -> bool:
+        written = iter(
+            commits.write(self.repo, [move for move in moves.values() if isinstance(move, Commit)])
+        )
+        targets = {ref: next(written) if isinstance(move, Commit) else move for ref, move in moves.items()}
+        if targets and not refs.swap(
+            self.repo, {r: (self.tips.get(r), new) for r, new in targets.items()}, why
+        ):
+            return False
+        self.tips |= targets
+        return True
+
+    def add(self, items: Iterable[Item], source: str | None = None) -> Sequence[Item]:
+        """Store whichever of `items` are new, one commit a ref, and return those.
+
+        `source` says where a batch from elsewhere came from; such a batch leaves out what cannot be written.
+        """
+        best: dict[str, Item] = {}
+        for item in items:
+            if item.path not in best or item.beats(best[item.path].data):
+                best[item.path] = item
+
+        def plan() -> Plan:
+            homes: dict[str, list[Item]] = defaultdict(list)
+            for item in filter(self.catalog.lacks, best.values()):
+                homes[item.ref(self.name)].append(item)
+            for ref, fault in self.skipped.items():
+                if homes.pop(ref, None) and not source:
+                    raise LifelineError(
+                        f"{ref} {fault}", hint="upgrade git-lifeline, or write to another thread"
+                    )
+            moves = {ref: _commit(self.tips.get(ref), group, source) for ref, group in homes.items()}
+            return moves, [item for group in homes.values() for item in group]
+
+        return self.advance(plan, f"take in {source}" if source else "record")
+
+
+def _commit(base: str | None, items: Sequence[Item], source: str | None) -> Commit:
+    contents = {"format": trees.FORMAT} | {item.path: item.data for item in items}
+    first = items[0].value
+    if source and len(items) > 1:
+        return Commit(base, contents, f"import: {len(items)} from {source}")
+    if isinstance(first, Entry):
+        return Commit(base, contents, f"{first.kind}: {first.summary}", first.author, first.ts.timestamp())
+    about = first.entries[0].summary if first.entries else first.id[:12]
+    return Commit(base, contents, f"{first.type}: {about}", first.by, first.ts.timestamp())

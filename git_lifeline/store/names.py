@@ -1,0 +1,90 @@
+"""Where things live: refs, paths in their trees, and file names."""
+
+import hashlib
+import re
+
+from git_lifeline.errors import InvalidInput
+from git_lifeline.model.body import is_thread
+
+LEDGER = "ledger"
+LOCAL = "refs/lifeline/"
+TRACKING = "refs/lifeline-remotes/"
+PROJECT_FOLDER = ".lifeline"
+OUTBOX = f"{PROJECT_FOLDER}/outbox"
+
+# Leaves room, within a 255-byte file name, for `.lock` or for `LIFELINE.` and `.md`.
+_LONGEST = 240
+_WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
+
+
+def escape(name: str) -> str:
+    """Any name as one ref component, distinct even where the file system ignores case."""
+    escaped = re.sub(r"[^a-z0-9_-]", lambda found: _percent(found[0]), name)
+    if _WINDOWS_DEVICE.fullmatch(escaped):
+        return _percent(escaped[0]) + escaped[1:]
+    if len(escaped) > _LONGEST:  # Only a thread can be this long, and its entries spell out its name.
+        return f"{escaped[:160]}%%{hashlib.sha256(name.encode()).hexdigest()}"
+    return escaped
+
+
+def _percent(text: str) -> str:
+    return "".join(f"%{byte:02x}" for byte in text.encode())
+
+
+def unescape(component: str) -> str:
+    def decode(found: re.Match[str]) -> str:
+        return bytes.fromhex(found[0].replace("%", "")).decode(errors="replace")
+
+    return re.sub(r"(?:%[0-9a-f]{2})+", decode, component)
+
+
+def is_line(name: str) -> bool:
+    return bool(is_thread(name)) and name.isprintable() and "%%" not in escape(name)
+
+
+def check_line(name: str) -> str:
+    if not is_line(name):
+        hint = "use up to 64 letters, digits and `_ . / -` (about 25 outside ASCII)"
+        raise InvalidInput(f"'{name}' cannot be the name of a line", hint=hint)
+    return name
+
+
+def line_named(component: str) -> str | None:
+    """The line that a ref component or an outbox folder stands for, if it is one that we would write."""
+    name = unescape(component)
+    return name if is_line(name) and escape(name) == component else None
+
+
+def line_prefix(line: str) -> str:
+    return f"{LOCAL}{escape(line)}/"
+
+
+def tracking_prefix(remote: str, line: str) -> str:
+    return f"{TRACKING}{remote}/{escape(line)}/"
+
+
+def thread_ref(line: str, thread: str) -> str:
+    return f"{line_prefix(line)}threads/{escape(thread)}"
+
+
+def review_ref(line: str) -> str:
+    return f"{line_prefix(line)}review"
+
+
+def is_known_ref(line: str, ref: str) -> bool:
+    return bool(re.fullmatch(r"review|threads/[a-z0-9_%-]+", ref.removeprefix(line_prefix(line))))
+
+
+def view_name(line: str) -> str:
+    return "LIFELINE.md" if line == LEDGER else f"LIFELINE.{line.replace('/', '%2f')}.md"
+
+
+def line_of_view(file: str) -> str | None:
+    found = re.fullmatch(r"LIFELINE(?:\.(.+))?\.md", file)
+    line = found and unescape(found[1] or LEDGER)
+    return line if line and is_line(line) and view_name(line) == file else None
+
+
+def is_bookkeeping(path: str) -> bool:
+    """Whether a path in the work tree is ours, as opposed to the project's code."""
+    return path.startswith(f"{PROJECT_FOLDER}/") or line_of_view(path) is not None

@@ -1,0 +1,44 @@
+"""Reading a ledger ref's tree, trusting none of it."""
+
+from collections.abc import Iterator
+
+from git_lifeline.errors import InvalidInput
+from git_lifeline.git.objects import BadObject, Change, File, Objects
+from git_lifeline.model.blob import MAX_BLOB
+from git_lifeline.store.item import Item
+
+FORMAT = b"1\n"
+
+
+def format_fault(objects: Objects, commit: str) -> str | None:
+    """Why this version must leave a ref alone, if it must."""
+    try:
+        objects.tree_of(commit)
+        oid = objects.find(f"{commit}:format")
+        version = objects.read(oid, limit=MAX_BLOB) if oid else b""
+    except BadObject as error:
+        return f"is not a ledger ref: {error}"
+    if version == FORMAT:
+        return None
+    if version.strip().isdigit():
+        return f"is in format {version[:9].strip().decode()}, which needs a newer git-lifeline"
+    return "is not a ledger ref: it names no format"
+
+
+def changes(objects: Objects, old: str | None, new: str | None) -> Iterator[Change]:
+    return objects.changes(old and objects.tree_of(old), new and objects.tree_of(new))
+
+
+def load(objects: Objects, line: str, ref: str, path: str, file: File) -> Item:
+    """The item at `path` of `ref`, or InvalidInput if it is malformed, oversized or misfiled."""
+    from git_lifeline.store.schema import check
+
+    if file.mode != "100644":
+        raise InvalidInput("it is not a plain file")
+    try:
+        item = check(objects.read(file.oid, limit=MAX_BLOB), is_record=path.startswith("records/"))
+    except BadObject as error:
+        raise InvalidInput(f"it {error.fault}") from None
+    if item.path != path or item.ref(line) != ref:
+        raise InvalidInput(f"it belongs at {item.ref(line)}:{item.path}")
+    return item
