@@ -8,13 +8,14 @@ from importlib import import_module
 import click
 
 from git_lifeline import __version__
+from git_lifeline.cli.options import line_option
 from git_lifeline.cli.output import tell
 from git_lifeline.errors import LifelineError
 
 SECTIONS: dict[str, dict[str, str]] = {
     "Start": {
         "init": "setup",
-        "migrate": "maintain",
+        "migrate": "migrate",
         "install-hooks": "setup",
         "install-rules": "setup",
         "doctor": "setup",
@@ -89,13 +90,15 @@ class Commands(click.Group):
         for title, names in SECTIONS.items():
             commands = {name: self.get_command(ctx, name) for name in names}
             with formatter.section(title):
-                formatter.write_dl([(n.ljust(13), c.get_short_help_str(80)) for n, c in commands.items() if c])
+                formatter.write_dl(
+                    [(n.ljust(13), c.get_short_help_str(80)) for n, c in commands.items() if c]
+                )
 
 
 @click.group("git lifeline", cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.option("--line", metavar="NAME", help="The line to work on (default: $LIFELINE_LINE, else ledger).")
+@line_option
 @click.version_option(__version__, message="git-lifeline %(version)s")
-def cli(line: str | None) -> None:
+def cli() -> None:
     """Keep a project's reasoning in git: why it is as it is, what is decided, where work stopped."""
 
 
@@ -126,11 +129,17 @@ def _run(args: list[str]) -> int:
         tell("error", str(error), error.hint)
     except OSError as error:
         where = f"{error.filename}: " if error.filename else ""
-        tell("error", f"{where}{error.strerror or error}", "nothing acknowledged is lost; mend that and try again")
+        tell(
+            "error",
+            f"{where}{error.strerror or error}",
+            "nothing acknowledged is lost; mend that and try again",
+        )
     except Exception as error:
         if os.environ.get("LIFELINE_DEBUG"):
             raise
-        tell("error", f"unexpected {type(error).__name__}: {error}", "LIFELINE_DEBUG=1 shows where it happened")
+        tell(
+            "error", f"unexpected {type(error).__name__}: {error}", "LIFELINE_DEBUG=1 shows where it happened"
+        )
     return 1
 
 

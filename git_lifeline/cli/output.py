@@ -80,7 +80,9 @@ class Terminal(Reporter):
             yield item
             if time.monotonic() > patience:
                 steps = max(1, total // 200)
-                with click.progressbar(length=total, label=label, file=sys.stderr, update_min_steps=steps) as bar:
+                with click.progressbar(
+                    length=total, label=label, file=sys.stderr, update_min_steps=steps
+                ) as bar:
                     bar.update(done)
                     for later in rest:
                         yield later

@@ -1,0 +1,70 @@
+"""Commands that tell a reader where things stand."""
+
+from typing import Any
+
+import click
+
+from git_lifeline.cli.options import line_option, open_lifeline
+from git_lifeline.cli.output import json_option, say, say_json, tell
+
+
+@click.command()
+@click.option(
+    "--budget", type=click.IntRange(1), default=8000, show_default=True, help="At most N characters."
+)
+@click.option("--budget-tokens", type=click.IntRange(1), help="At most N tokens, instead.")
+@click.option(
+    "--tokenizer", metavar="NAME", help="estimate, or tiktoken[:ENCODING] (default: $LIFELINE_TOKENIZER)."
+)
+@click.option(
+    "--format",
+    "fmt",
+    type=click.Choice(["generic", "anthropic", "openai", "gemini"], case_sensitive=False),
+    default="generic",
+    help="Plain text, or JSON to merge into that provider's request.",
+)
+@click.option("--query", metavar="TEXT", help="Add what recall finds for this.")
+@click.option("--thread", metavar="THREAD", help="Narrow it to one thread, as a sub-agent's brief.")
+@click.option("--reader", metavar="NAME", help="Add what has arrived since this reader last looked.")
+@click.option("--mark-session", is_flag=True, help="Start a session for `guard --session`.")
+@line_option
+@json_option
+def context(fmt: str, mark_session: bool, as_json: bool, **request: Any) -> None:
+    """Print the brief: what is decided and why, what is open, where work stopped.
+
+    It never exceeds its budget. Every item carries its id, and omissions are counted.
+    """
+    lifeline = open_lifeline()
+    brief = lifeline.context(**request)
+    if mark_session:
+        lifeline.mark_session()
+    if fmt != "generic":
+        from git_lifeline.views.envelope import deliver
+
+        click.echo(deliver(brief, fmt))
+    elif as_json:
+        say_json({name: getattr(brief, name) for name in ("text", "stable", "volatile", "omitted", "shown")})
+    else:
+        click.echo(brief.text, nl=False)
+
+
+@click.command()
+@click.option("--thread", metavar="THREAD", help="Only this thread.")
+@line_option
+@json_option
+def resume(thread: str | None, as_json: bool) -> None:
+    """Show where work stopped in each open thread.
+
+    Checkpoints that were written apart are all shown, until the next one joins them.
+    """
+    from git_lifeline.views.entries import checkpoint_json, checkpoint_lines
+
+    checkpoints = open_lifeline().resume(thread)
+    if as_json:
+        say_json(list(map(checkpoint_json, checkpoints)))
+    elif checkpoints:
+        say("\n\n".join("\n".join(checkpoint_lines(checkpoint)) for checkpoint in checkpoints))
+    else:
+        tell(
+            "note", "there is no checkpoint to resume from", "`git lifeline checkpoint --next ...` leaves one"
+        )

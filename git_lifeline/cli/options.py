@@ -1,0 +1,125 @@
+"""Options that many commands share, and opening the repository from them."""
+
+import sys
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO, TypeVar
+
+import click
+
+from git_lifeline.cli.output import Terminal
+from git_lifeline.errors import InvalidInput, LimitExceeded
+
+if TYPE_CHECKING:
+    from git_lifeline.lifeline import Lifeline
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def _remember(ctx: click.Context, param: click.Parameter, value: object) -> None:
+    if value is not None:
+        ctx.meta[f"lifeline.{param.name}"] = value
+
+
+def _shared(*names: str, **settings: Any) -> Callable[[F], F]:
+    """An option that `open_lifeline` reads, so that no command has to pass it along."""
+    return click.option(*names, expose_value=False, callback=_remember, **settings)
+
+
+def combine(*decorators: Callable[[F], F]) -> Callable[[F], F]:
+    def apply(function: F) -> F:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return apply
+
+
+def line_option(function: F) -> F:
+    return _shared("--line", metavar="NAME", help="The line (default: $LIFELINE_LINE, else ledger).")(
+        function
+    )
+
+
+def author_option(function: F) -> F:
+    return _shared("--author", metavar="WHO", help="Default: $LIFELINE_AUTHOR, else git's identity.")(
+        function
+    )
+
+
+def writer_options(function: F) -> F:
+    """Who writes, and where. Passes `allow_secret`."""
+    return combine(
+        author_option,
+        _shared("--agent", metavar="NAME", help="Who is at work. Any but `human` is subject to the policy."),
+        _shared("--provider", metavar="NAME", help="The agent's provider."),
+        _shared("--model", metavar="NAME", help="The agent's model."),
+        click.option("--allow-secret", is_flag=True, help="Accept text that looks like a credential."),
+        line_option,
+    )(function)
+
+
+def out_option(function: F) -> F:
+    """lifeline-context's way to name the view. Passes `out`."""
+    help_ = "Also write the view to FILE."
+    return click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help=help_)(function)
+
+
+def body_options(function: F) -> F:
+    """Passes `body` and `body_file`, for `read_body`."""
+    return combine(
+        click.option("--body", metavar="TEXT", help="The why. `-` reads standard input."),
+        click.option("--body-file", type=click.File("rb"), metavar="FILE", help="Read the why from a file."),
+    )(function)
+
+
+def open_lifeline(path: Path | None = None) -> "Lifeline":
+    from git_lifeline.lifeline import Lifeline
+
+    ctx = click.get_current_context()
+    given = {
+        key.removeprefix("lifeline."): value for key, value in ctx.meta.items() if key.startswith("lifeline.")
+    }
+    return Lifeline.open(path, **given, reporter=Terminal())
+
+
+def split_ids(values: Iterable[str]) -> list[str]:
+    return [id_ for value in values for id_ in value.replace(",", " ").split()]
+
+
+def read_body(body: str | None, file: BinaryIO | None, *, ask: str | None = None) -> str:
+    """The body as given. With none, on a terminal, git's editor asks for the why of `ask`."""
+    from git_lifeline.model.entry import MAX_BODY
+
+    if body is not None and file:
+        raise click.UsageError("give --body or --body-file, not both")
+    if body == "-":
+        file = sys.stdin.buffer
+    if file is None:
+        interactive = body is None and ask and sys.stdin.isatty() and sys.stdout.isatty()
+        return _edit(ask or "") if interactive else body or ""
+    data = file.read(2 * MAX_BODY + 4)  # Twice, since CRLF counts as one.
+    if len(data) > 2 * MAX_BODY + 3:
+        raise LimitExceeded("the body", "1 MiB", hint="keep the reasoning, and link to the rest")
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise InvalidInput(f"the body is not UTF-8 (byte {error.start})", hint="save it as UTF-8") from None
+
+
+def _edit(subject: str) -> str:
+    import subprocess
+
+    from git_lifeline.git.repo import Repo
+    from git_lifeline.views.text import one_line
+
+    # Headings start with `#`, so a scissors line ends the text instead of comment marks.
+    scissors = "# ------------------------ >8 ------------------------"
+    repo = Repo.discover()
+    editor, path = repo.git("var", "GIT_EDITOR"), repo.git_dir / "LIFELINE_EDITMSG"
+    path.write_text(
+        f"\n\n{scissors}\n# Write the why above this line, for:\n# {one_line(subject)}\n", "utf-8"
+    )
+    if subprocess.run(f'{editor} "{path.name}"', shell=True, cwd=path.parent).returncode:
+        raise InvalidInput("the editor failed, so nothing was recorded", hint=f"your text is in {path}")
+    return path.read_text("utf-8-sig").partition(scissors)[0]

@@ -1,0 +1,135 @@
+"""Commands for the people who review what agents write."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from git_lifeline.cli.options import author_option, combine, line_option, open_lifeline, out_option, split_ids
+from git_lifeline.cli.output import json_option, page, paint, say, say_json, tell
+from git_lifeline.cli.write import describe, outcome_json
+from git_lifeline.views import entries as rendering
+from git_lifeline.views.text import one_line
+
+if TYPE_CHECKING:
+    from git_lifeline.model.draft import Outcome
+    from git_lifeline.ops.review import AuditRow, Proposal
+
+_verdict = combine(
+    click.argument("ids", nargs=-1, required=True, metavar="ID...|all"),
+    click.option(
+        "--body", "--why", "why", metavar="TEXT", default="", help="The reason, kept with the verdict."
+    ),
+    author_option,
+    line_option,
+    json_option,
+)
+
+
+@click.command()
+@line_option
+@json_option
+def review(as_json: bool) -> None:
+    """Show the pending proposals in full, and what each would revoke."""
+    proposals = open_lifeline().review()
+    if as_json:
+        say_json(
+            [rendering.entry_json(p.entry) | {"revokes": [row.id for row in p.revokes]} for p in proposals]
+        )
+    elif proposals:
+        page(line for proposal in proposals for line in _proposal_lines(proposal))
+    else:
+        tell("note", "no proposal is pending")
+
+
+def _proposal_lines(proposal: "Proposal") -> Iterator[str]:
+    yield paint(f"proposed {proposal.entry.kind} {proposal.entry.id[:12]}", "yellow")
+    for row in proposal.revokes:
+        yield "Revokes: " + paint(f"[{row.id[:8]}] ({row.kind}) {row.summary}", "red")
+    yield from rendering.details(proposal.entry)
+    yield ""
+
+
+def _report(outcomes: Sequence["Outcome"], as_json: bool) -> None:
+    if as_json:
+        say_json(list(map(outcome_json, outcomes)))
+    elif outcomes:
+        say("\n".join(map(describe, outcomes)))
+    else:
+        tell("note", "no proposal is pending")
+
+
+@click.command()
+@_verdict
+@out_option
+def approve(ids: tuple[str, ...], why: str, as_json: bool, out: Path | None) -> None:
+    """Record proposals exactly as they were proposed."""
+    lifeline = open_lifeline()
+    _report(lifeline.approve(*split_ids(ids), why=why), as_json)
+    if out:
+        lifeline.rebuild(out)
+
+
+@click.command()
+@_verdict
+def reject(ids: tuple[str, ...], why: str, as_json: bool) -> None:
+    """Turn proposals down. Who did, and why, is kept."""
+    _report(open_lifeline().reject(*split_ids(ids), why=why), as_json)
+
+
+@click.command()
+@click.option("--init", "create", is_flag=True, help="Write .lifeline/policy.json, to edit and commit.")
+@click.option(
+    "--agent", "agents", metavar="NAME", multiple=True, help="With --init: trust it with routine work."
+)
+@line_option
+@json_option
+def policy(create: bool, agents: tuple[str, ...], as_json: bool) -> None:
+    """Show which writes agents make directly, propose, or are denied.
+
+    The first rule that applies wins: the agent and kind, the agent and `*`, the kind, then the default.
+    """
+    lifeline = open_lifeline()
+    if create:
+        tell("note", f"wrote {lifeline.create_policy(*agents)}")
+    rules = lifeline.policy()
+    if as_json:
+        say_json(rules.as_json())
+        return
+    table = [(agent, kind, route) for agent, own in rules.agents.items() for kind, route in own.items()]
+    table += [("*", kind, route) for kind, route in rules.kinds.items()] + [("*", "*", rules.default)]
+    rows = [("AGENT", "KIND", "WRITES"), *(row for row in table if not agents or row[0] in ("*", *agents))]
+    say("\n".join(f"{one_line(agent):16} {kind:12} {route}" for agent, kind, route in rows))
+
+
+@click.command()
+@click.option("--since", metavar="WHEN", help="An age (12h, 3d, 2w) or an ISO date.")
+@click.option(
+    "--status",
+    type=click.Choice(["all", "auto", "pending", "approved", "rejected", "duplicate"], case_sensitive=False),
+    default="all",
+    help="Only these. `auto` is what the policy let through unreviewed.",
+)
+@line_option
+@json_option
+def audit(since: str | None, status: str, as_json: bool) -> None:
+    """List what agents wrote or proposed, and what became of it."""
+    rows = [row for row in open_lifeline().audit(since=since) if status in ("all", row.status)]
+    if as_json:
+        say_json(list(map(_audit_json, rows)))
+    else:
+        page(line for row in rows for line in _audit_lines(row))
+
+
+def _audit_json(row: "AuditRow") -> dict[str, Any]:
+    verdict = row.verdict and {"by": row.verdict.by, "why": row.verdict.why, "ts": row.verdict.ts.isoformat()}
+    return rendering.entry_json(row.entry) | {"status": row.status, "verdict": verdict}
+
+
+def _audit_lines(row: "AuditRow") -> Iterator[str]:
+    entry = row.entry
+    what = one_line(f"{entry.agent}: {entry.summary}")
+    yield f"{paint(entry.id[:8], 'yellow')} {row.ts:%Y-%m-%d %H:%M} {row.status:9} {entry.kind:11} {what}"
+    if row.verdict:
+        yield "    " + one_line(f"by {row.verdict.by}" + (f": {row.verdict.why}" if row.verdict.why else ""))

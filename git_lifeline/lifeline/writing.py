@@ -1,0 +1,105 @@
+"""`Lifeline`: recording entries."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from git_lifeline.lifeline.handle import Handle
+from git_lifeline.model.draft import Draft, Outcome
+from git_lifeline.model.entry import HUMAN, Entry
+
+if TYPE_CHECKING:
+    from git_lifeline.ops.write import Writer
+
+
+class Writing(Handle):
+    @contextmanager
+    def _writer(self, allow_secret: bool) -> Iterator["Writer"]:
+        from git_lifeline.ops.write import Writer
+
+        with self._ledger(write=True) as ledger:
+            yield Writer(ledger, self._actor, allow_secret=allow_secret)
+
+    def log(
+        self,
+        kind: str,
+        summary: str,
+        body: str = "",
+        *,
+        thread: str | None = None,
+        parents: Sequence[str] = (),
+        replaces: str | None = None,
+        paths: Sequence[str | os.PathLike[str]] = (),
+        dedup_key: str | None = None,
+        propose: bool = False,
+        allow_secret: bool = False,
+    ) -> Outcome:
+        """Record an entry, or with `propose` queue it for review. `paths` start at the top of the work tree."""
+        from git_lifeline.ops.record import record
+
+        linked = [self._project_path(path) for path in ([paths] if isinstance(paths, str) else paths)]
+        draft = Draft(kind, summary, body, thread, parents, replaces, linked, dedup_key)
+        with self._writer(allow_secret) as writer:
+            return record(writer, draft, propose=propose)
+
+    def append(self, entry: Entry, *, allow_secret: bool = False) -> Outcome:
+        """Record a ready-made entry with its id unchanged. The policy applies to our agent, else to its own."""
+        from git_lifeline.ops.write import submit
+
+        agent = entry.agent if self._actor.agent == HUMAN else self._actor.agent
+        with self._ledger(write=True) as ledger:
+            return submit(ledger, [entry], agent, allow_secret=allow_secret)
+
+    def retract(
+        self, id: str, body: str, *, summary: str | None = None, allow_secret: bool = False
+    ) -> Outcome:
+        """Supersede an entry without replacing it. Retracting a correction restores what it superseded."""
+        from git_lifeline.ops.record import retract
+
+        home, prefix = self._locate(id)
+        with home._writer(allow_secret) as writer:
+            return retract(writer, prefix, body, summary)
+
+    def pin(self, id: str, body: str = "", *, allow_secret: bool = False) -> Outcome:
+        """Put a decision first in every brief."""
+        from git_lifeline.ops.record import pin
+
+        home, prefix = self._locate(id)
+        with home._writer(allow_secret) as writer:
+            return pin(writer, prefix, body)
+
+    def unpin(self, id: str, body: str = "", *, allow_secret: bool = False) -> Outcome:
+        from git_lifeline.ops.record import unpin
+
+        home, prefix = self._locate(id)
+        with home._writer(allow_secret) as writer:
+            return unpin(writer, prefix, body)
+
+    def checkpoint(
+        self,
+        thread: str | None = None,
+        *,
+        goal: Sequence[str] = (),
+        done: Sequence[str] = (),
+        next: Sequence[str] = (),
+        blocked: Sequence[str] = (),
+        tried: Sequence[str] = (),
+        summary: str | None = None,
+        parents: Sequence[str] = (),
+        allow_secret: bool = False,
+    ) -> Outcome:
+        """Record where a thread stands. `goal` and `tried` carry over unless restated."""
+        from git_lifeline.model.checkpoint import Progress
+        from git_lifeline.ops.record import checkpoint
+
+        with self._writer(allow_secret) as writer:
+            return checkpoint(writer, thread, Progress(goal, done, next, blocked, tried), summary, parents)
+
+    def close(self, thread: str, body: str = "", *, allow_secret: bool = False) -> Outcome:
+        """End a thread, named or belonging to an open entry."""
+        from git_lifeline.ops.record import close
+
+        home, name = self._locate(thread)
+        with home._writer(allow_secret) as writer:
+            return close(writer, name, body)

@@ -1,0 +1,82 @@
+"""Entries, threads and checkpoints, with what the rest of the ledger says about them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import datetime
+
+from git_lifeline.errors import LifelineError, UnknownId
+from git_lifeline.model.checkpoint import Checkpoint, Progress
+from git_lifeline.model.entry import check_kind
+from git_lifeline.model.record import PROPOSAL
+from git_lifeline.model.results import EntryState
+from git_lifeline.model.row import Row, Thread
+from git_lifeline.ops import threads
+from git_lifeline.ops.ledger import Ledger
+from git_lifeline.store.catalog import Catalog, id_prefix
+
+
+def states(ledger: Ledger, rows: Sequence[Row]) -> list[EntryState]:
+    catalog = ledger.catalog
+    rivals, pinned = catalog.contested(), {row.id for row in catalog.pinned()}
+    return [
+        EntryState(
+            catalog.entry(row.id),
+            ledger.name,
+            superseded_by=()
+            if row.standing
+            else [correction.id for correction in catalog.corrections_of(row.id)],
+            replaced_by=() if row.standing else catalog.successors(row.id),
+            contested_by=rivals.get(row.id, ()),
+            pinned=row.id in pinned,
+        )
+        for row in rows
+    ]
+
+
+def show(ledger: Ledger, prefix: str) -> EntryState:
+    catalog = ledger.catalog
+    try:
+        return states(ledger, [catalog.row(catalog.resolve(prefix))])[0]
+    except UnknownId:
+        if catalog.records(PROPOSAL, about=id_prefix(prefix)):
+            hint = "`git lifeline review` shows it while it is pending, and `git lifeline audit` afterwards"
+            raise LifelineError(f"{prefix} is a proposal that has not been approved", hint=hint) from None
+        raise
+
+
+def history(
+    ledger: Ledger, kind: str | None, thread: str | None, since: datetime | None, limit: int | None
+) -> list[EntryState]:
+    rows = ledger.catalog.history(
+        kind=kind and check_kind(kind.lower()),
+        thread=thread and threads.existing_thread(ledger.catalog, thread, ledger.name),
+        since=since,
+        limit=-1 if limit is None else limit,
+    )
+    return states(ledger, rows)
+
+
+def all_threads(catalog: Catalog) -> list[Thread]:
+    """Every thread, most recently active first. An open entry is one even before anything is written in it."""
+    found = catalog.threads()
+    keys = {thread.key for thread in found}
+    waiting = (row for row in catalog.history(kind="open") if row.id not in keys)
+    found += (Thread(row.id, row.summary, 0, row.id, row.ts, not row.standing) for row in waiting)
+    return sorted(found, key=lambda thread: thread.updated, reverse=True)
+
+
+def checkpoints(catalog: Catalog, rows: Sequence[Row]) -> list[Checkpoint]:
+    per_thread = Counter(row.thread for row in rows)
+    entries = ((row.thread, catalog.entry(row.id)) for row in rows)
+    return [
+        Checkpoint(entry, threads.label(catalog, thread), Progress.read(entry.body), per_thread[thread] > 1)
+        for thread, entry in entries
+    ]
+
+
+def resume(ledger: Ledger, thread: str | None) -> list[Checkpoint]:
+    catalog = ledger.catalog
+    key = thread and threads.existing_thread(catalog, thread, ledger.name)
+    if key and any(found.closed for found in catalog.threads(key)):
+        return []
+    return checkpoints(catalog, catalog.live_checkpoints(key))

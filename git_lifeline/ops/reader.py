@@ -1,0 +1,53 @@
+"""What has arrived since a named reader last looked, by what it has seen rather than by the clock."""
+
+import json
+from collections.abc import Sequence
+from contextlib import suppress
+
+from git_lifeline import files
+from git_lifeline.git.objects import BadObject
+from git_lifeline.ops.brief import command
+from git_lifeline.ops.ledger import Ledger
+from git_lifeline.store import names, trees
+from git_lifeline.views.brief import entry_item
+from git_lifeline.views.budget import Section
+
+TITLE = "New since you last looked"
+
+
+class Reader:
+    """The cursor is the tips that the reader last saw, and the ids that its briefs had no room for."""
+
+    def __init__(self, ledger: Ledger, name: str) -> None:
+        self._ledger = ledger
+        self._path = ledger.folder / "readers" / f"{names.escape(name)}.json"
+        self._unread: set[str] = set()
+        # With no usable cursor this is a first look, and the rest of the brief is all news.
+        with suppress(OSError, ValueError, LookupError, TypeError, AttributeError, BadObject):
+            cursor = json.loads(self._path.read_bytes())
+            self._unread = {*map(str, cursor["unread"]), *self._arrived(cursor["tips"])}
+
+    def _arrived(self, seen: dict[str, str]) -> list[str]:
+        return [
+            change.path.rpartition("/")[2].removesuffix(".json")
+            for ref, tip in self._ledger.tips.items()
+            if tip != seen.get(ref) and ref not in self._ledger.skipped
+            for change in trees.changes(self._ledger.objects, seen.get(ref), tip)
+            if change.old is None and change.path.startswith("entries/")
+        ]
+
+    def section(self, most: int) -> Section:
+        rows = sorted(
+            filter(None, map(self._ledger.catalog.find, self._unread)), key=lambda r: (r.rank, r.id)
+        )
+        items = [
+            entry_item(row, tags=[row.kind, *["superseded"] * (not row.standing)]) for row in rows[:most]
+        ]
+        return Section(TITLE, items, len(rows), command(self._ledger, "history"), weight=3)
+
+    def saw(self, shown: Sequence[str]) -> None:
+        cursor = {"tips": self._ledger.tips, "unread": sorted(self._unread - set(shown))}
+        try:
+            files.replace(self._path, json.dumps(cursor).encode())
+        except OSError as error:
+            self._ledger.reporter.notice(f"the reader's place was not saved: {error.strerror}")

@@ -1,0 +1,49 @@
+"""Turning what somebody typed into a thread, and finding where its next entry hangs."""
+
+import re
+
+from git_lifeline.errors import AmbiguousId, InvalidInput, LifelineError
+from git_lifeline.model.body import MAIN, is_thread
+from git_lifeline.model.entry import is_id
+from git_lifeline.store.catalog import Catalog
+
+
+class UnknownThread(LifelineError, LookupError):
+    code = "unknown-thread"
+
+    def __init__(self, name: str) -> None:
+        super().__init__(f"there is no thread '{name}'", hint="`git lifeline threads --all` lists them")
+
+
+def thread_key(catalog: Catalog, text: str | None, line: str) -> str:
+    """A thread in use, else the entry that an id names, else a new name. So `20261225` can be a name."""
+    name = (text or "").strip().removeprefix(f"{line}:") or MAIN
+    if not is_thread(name):
+        hint = "use up to 64 letters, digits and `_ . / -`, or the id of an open entry"
+        raise InvalidInput(f"'{name}' cannot be the name of a thread", hint=hint)
+    if catalog.threads(name) or not re.fullmatch("[0-9a-fA-F]{4,64}", name):
+        return name
+    # Short words such as `cafe` would hit some id by chance in a large ledger, so those must name an open entry.
+    matches = [
+        id_ for id_ in catalog.matching(name.lower()) if len(name) >= 8 or catalog.row(id_).kind == "open"
+    ]
+    if len(matches) > 1:
+        raise AmbiguousId(name, matches)
+    return matches[0] if matches else name
+
+
+def existing_thread(catalog: Catalog, text: str, line: str) -> str:
+    key = thread_key(catalog, text, line)
+    if key == MAIN or catalog.threads(key) or catalog.find(key):
+        return key
+    raise UnknownThread(text)
+
+
+def label(catalog: Catalog, key: str) -> str:
+    opening = catalog.find(key) if is_id(key) else None
+    return opening.summary if opening else key
+
+
+def default_parents(catalog: Catalog, key: str) -> list[str]:
+    parent = catalog.newest(key) or (key if catalog.find(key) else catalog.newest())
+    return [parent] if parent else []

@@ -1,0 +1,90 @@
+"""Checking a line from its objects up, without trusting the catalog."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from git_lifeline.errors import InvalidInput
+from git_lifeline.git.objects import BadObject
+from git_lifeline.git.process import GitError
+from git_lifeline.model import body as bodies
+from git_lifeline.model.entry import Entry
+from git_lifeline.ops import view
+from git_lifeline.ops.ledger import Ledger, each_ledger, split_id
+from git_lifeline.store import names, trees
+from git_lifeline.store.item import is_item_path
+from git_lifeline.views import text
+
+
+@dataclass(slots=True)
+class Verified:
+    entries: int = 0
+    damage: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    unresolved: list[tuple[str, str]] = field(default_factory=list)
+    """An entry, and as `line:id` a parent of it in a line that this clone does not have."""
+    cross_line: list[tuple[str, str]] = field(default_factory=list)
+    """Likewise, for a parent that another line here does hold."""
+
+    @property
+    def ok(self) -> bool:
+        return not self.damage
+
+
+def verify(ledger: Ledger, *, mesh: bool = True) -> Verified:
+    """Without `mesh`, the line must stand alone: a parent in any other line is damage."""
+    report = Verified()
+    parents = {entry.id: entry.parents for entry in _stored_entries(ledger, report)}
+    report.entries = len(parents)
+    missing = [
+        (child, parent) for child, above in parents.items() for parent in above if parent not in parents
+    ]
+    _check_parents(ledger, missing, report, mesh=mesh)
+    if (path := view.path_of(ledger)) and path.exists():
+        parsed = view.read(path)
+        report.damage += (f"{path.name}, {problem}" for problem in parsed.problems)
+        if parsed.conflicted:
+            report.damage.append(f"{path.name} has conflict markers")
+        if extra := len(parsed.entries.keys() - parents.keys()):
+            advice = f"`git lifeline migrate --from {path.name}` takes them in"
+            report.notes.append(f"{path.name} holds {text.entries(extra)} that the ledger lacks; {advice}")
+    return report
+
+
+def _stored_entries(ledger: Ledger, report: Verified) -> Iterator[Entry]:
+    files = []
+    for ref, tip in ledger.tips.items():
+        try:
+            if not names.is_known_ref(ledger.name, ref):
+                report.notes.append(f"{ref} is not a ref that this version knows")
+            elif fault := trees.format_fault(ledger.objects, tip):
+                (report.notes if "newer" in fault else report.damage).append(f"{ref} {fault}")
+            else:
+                changes = trees.changes(ledger.objects, None, tip)
+                files += [(ref, path, file) for path, _, file in changes if file and is_item_path(path)]
+        except (BadObject, GitError) as error:
+            report.damage.append(f"{ref}: {error}")
+    for ref, path, file in ledger.reporter.track(files, "Verifying", len(files)):
+        try:
+            value = trees.load(ledger.objects, ledger.name, ref, path, file).value
+        except (InvalidInput, GitError) as error:
+            report.damage.append(f"{ref}:{path}: {error}")
+        else:
+            if isinstance(value, Entry):
+                yield value
+
+
+def _check_parents(ledger: Ledger, missing: list[tuple[str, str]], report: Verified, *, mesh: bool) -> None:
+    homes: dict[str, str] = {}
+    for other in each_ledger(ledger.repo, ledger.reporter, but=ledger.name) if missing and mesh else ():
+        homes = {parent: other.name for _, parent in missing if other.catalog.find(parent)} | homes
+    for child, parent in missing:
+        cites = bodies.items(ledger.catalog.entry(child).body, "cites")
+        cited = {id_: line for line, id_ in (split_id(cite, ledger.name) for cite in cites)}
+        if parent in homes:
+            report.cross_line.append((child, f"{homes[parent]}:{parent}"))
+        elif mesh and cited.get(parent, ledger.name) != ledger.name:
+            report.unresolved.append((child, f"{cited[parent]}:{parent}"))
+        else:
+            report.damage.append(
+                f"entry {child[:12]} has the parent {parent[:12]}, which is not in this line"
+            )

@@ -1,0 +1,164 @@
+"""The one write path. Every door's new entries pass through `submit`."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+
+from git_lifeline.errors import InvalidInput, LifelineError
+from git_lifeline.git import history, worktree
+from git_lifeline.model import body as bodies
+from git_lifeline.model import when
+from git_lifeline.model.draft import Actor, Outcome, tidy_line
+from git_lifeline.model.entry import HUMAN, Code, Entry
+from git_lifeline.model.record import DIRECT, PROPOSAL, REJECTED, Record
+from git_lifeline.model.secrets import refuse_secrets
+from git_lifeline.ops import outbox, policy
+from git_lifeline.ops.ledger import Ledger
+from git_lifeline.store import names
+from git_lifeline.store.item import Item
+
+_MAX_PATHS = 100
+
+
+class WriteDenied(LifelineError):
+    code = "write-denied"
+
+    def __init__(self, agent: str, kinds: Sequence[str]) -> None:
+        super().__init__(
+            f"the write policy does not let '{agent}' write a {' with a '.join(kinds)}",
+            hint=f"a person can record it, or change {policy.FILE}",
+        )
+
+
+class AlreadyRejected(LifelineError):
+    code = "already-rejected"
+
+    def __init__(self, verdict: Record) -> None:
+        why = f": {verdict.why}" if verdict.why else ""
+        super().__init__(
+            f"this very proposal ({verdict.id[:8]}) was rejected by {verdict.by}{why}",
+            hint="propose it again only with a new reason",
+        )
+
+
+class Writer:
+    """Makes entries for one actor, stamped with where the work tree stands, and submits them."""
+
+    def __init__(self, ledger: Ledger, actor: Actor, *, allow_secret: bool = False) -> None:
+        self.ledger, self.allow_secret = ledger, allow_secret
+        identity = worktree.identity(ledger.repo)
+        self.author = author_of(actor, identity)
+        self.agent = tidy_line(actor.agent, "agent")
+        self.provider = tidy_line(actor.provider, "provider")
+        self.model = tidy_line(actor.model or (HUMAN if self.agent == HUMAN else "unknown"), "model")
+        self.code = _code(ledger, identity[1] if identity else "")
+
+    def entry(
+        self, kind: str, summary: str, body: str, parents: Sequence[str], key: str | None = None
+    ) -> Entry:
+        """A new entry. Call it under `ledger.writing()`, so that what it builds on stays the latest."""
+        entry = Entry(
+            kind=kind,
+            author=self.author,
+            agent=self.agent,
+            provider=self.provider,
+            model=self.model,
+            summary=summary,
+            body=body,
+            parents=parents,
+            ts=when.now(),
+            dedup_key=key,
+            code=self.code,
+        )
+        # Saying again what was since superseded (pin, unpin, pin) is a new statement, so it needs a new id.
+        while (twin := self.ledger.catalog.find(entry.id)) and not twin.standing:
+            entry = replace(entry, body=bodies.compose({}, body, f"repeats: {twin.id}"), id="")
+        return entry
+
+    def default_why(self, word: str) -> str:
+        """A person may leave out the reason for housekeeping. An agent may not."""
+        return word if self.agent == HUMAN else ""
+
+    def submit(self, *entries: Entry, propose: bool = False) -> Outcome:
+        return submit(self.ledger, entries, self.agent, propose=propose, allow_secret=self.allow_secret)
+
+
+def author_of(actor: Actor, identity: tuple[str, str] | None) -> str:
+    author = actor.author if actor.author is not None else os.environ.get("LIFELINE_AUTHOR") or None
+    if author is None and identity is None:
+        hint = "set user.name and user.email with `git config`, or pass --author"
+        raise InvalidInput("git does not know who you are", hint=hint)
+    return tidy_line("{} <{}>".format(*identity or ()) if author is None else author, "author")
+
+
+def _code(ledger: Ledger, user: str) -> Code | None:
+    def text(value: str) -> str:
+        return os.fsencode(value).decode(errors="replace")
+
+    def code_paths(paths: Sequence[str]) -> tuple[str, ...]:
+        return tuple(map(text, [path for path in paths if not names.is_bookkeeping(path)][:_MAX_PATHS]))
+
+    if ledger.repo.work_tree is None:
+        return None
+    status = worktree.status(ledger.repo)
+    code = Code(branch=text(status.branch), paths=code_paths(status.changed), user=text(user))
+    if not status.commit:
+        return code
+    head = history.log(ledger.repo, [status.commit], "-1")[0]
+    return replace(
+        code, commit=head.id, author=head.email, date=head.date, files=code_paths(list(head.changes))
+    )
+
+
+def submit(
+    ledger: Ledger, entries: Sequence[Entry], agent: str, *, propose: bool = False, allow_secret: bool = False
+) -> Outcome:
+    """Write an entry, with any corrections that go with it, as far as the policy lets `agent`."""
+    first, kinds = entries[0], [entry.kind for entry in entries]
+    route = "direct" if agent == HUMAN else policy.load(ledger.repo).route(agent, kinds)
+    if route == "deny":
+        raise WriteDenied(agent, kinds)
+    if (agent != HUMAN or propose) and first.kind != "checkpoint" and not bodies.prose(first.body):
+        raise InvalidInput("an agent's write or a proposal needs its why", hint="say why in the body")
+    for entry in entries:
+        if not entry.verify():
+            raise InvalidInput(
+                f"the id {entry.id[:12]} does not match the entry's content", hint="leave id out"
+            )
+        if not allow_secret:
+            refuse_secrets("\n".join([entry.author, entry.summary, entry.body, entry.dedup_key or ""]))
+
+    with ledger.writing():
+        if earlier := _earlier(ledger, entries):
+            return earlier
+        if propose or route == "propose":
+            return _propose(ledger, entries)
+        trail = [] if agent == HUMAN else [Record(DIRECT, first.id, when.now(), agent)]
+        store(ledger, [*entries, *trail])
+    return Outcome("recorded", first.id, first.kind, first.summary)
+
+
+def store(ledger: Ledger, values: Sequence[Entry | Record]) -> None:
+    """Keep what has been allowed: in the refs first, then wherever else it should show."""
+    with ledger.writing():
+        items = ledger.add(map(Item.of, values))
+        entries = [item.value for item in items if isinstance(item.value, Entry)]
+        outbox.deliver(ledger, items, keep_clean=all(entry.kind == "checkpoint" for entry in entries))
+
+
+def _earlier(ledger: Ledger, entries: Sequence[Entry]) -> Outcome | None:
+    catalog, first = ledger.catalog, entries[0]
+    row = catalog.with_dedup_key(first.dedup_key) if first.dedup_key else None
+    if row is None and all(catalog.find(entry.id) for entry in entries):
+        row = catalog.row(first.id)
+    return row and Outcome("duplicate", row.id, row.kind, row.summary)
+
+
+def _propose(ledger: Ledger, entries: Sequence[Entry]) -> Outcome:
+    catalog, first = ledger.catalog, entries[0]
+    id_ = (first.dedup_key and catalog.proposal_with_dedup_key(first.dedup_key)) or first.id
+    if verdicts := catalog.records(REJECTED, about=id_):
+        raise AlreadyRejected(verdicts[0])
+    if not catalog.records(PROPOSAL, about=id_):
+        store(ledger, [Record(PROPOSAL, id_, when.now(), first.author, entries=entries)])
+    return Outcome("proposed", id_, first.kind, first.summary)
