@@ -7,7 +7,6 @@ relevant). A question with no relevant key is unanswerable. Silence on any other
 """
 
 import argparse
-import hashlib
 import json
 import os
 import random
@@ -16,11 +15,11 @@ import subprocess
 import tempfile
 import time
 from dataclasses import dataclass
-from itertools import islice
 from math import log2
 from pathlib import Path
 from statistics import mean
 
+from git_lifeline import Entry, Lifeline
 from git_lifeline.recall.search import Document, Searcher
 from git_lifeline.report import Reporter
 
@@ -60,16 +59,18 @@ def rows(path):
     return [json.loads(line) for line in path.read_text(encoding="utf-8").split("\n") if line.strip()]
 
 
-def digest(key):
-    return hashlib.sha256(key.encode()).hexdigest()
-
-
 def ours(embedder, documents, queries):
     os.environ["LIFELINE_EMBEDDER"] = embedder
-    keys = {digest(row["key"]): row["key"] for row in documents}
-    corpus = Listed([Document(digest(row["key"]), row["summary"], row["body"]) for row in documents])
-    searcher = Searcher(None, corpus, synonyms=None, vectors=None, reporter=Reporter())
-    return [[keys[match.id] for match in islice(searcher.search(query), 10)] for query in queries]
+    with tempfile.TemporaryDirectory() as folder:
+        subprocess.run(["git", "init", "--quiet", folder], check=True)
+        lifeline = Lifeline.open(folder, author="benchmark")
+        keys = {}
+        for row in documents:
+            summary = row["summary"].strip()[:200] or "-"  # As for the peer.
+            entry = Entry(kind="decision", author=row["key"], summary=summary, body=row["body"])
+            keys[entry.id] = row["key"]
+            lifeline.append(entry, allow_secret=True)
+        return [[keys[hit.id] for hit in lifeline.recall(query, 10)] for query in queries]
 
 
 def peers(python, documents, queries):
@@ -113,7 +114,7 @@ def synthetic(data, count):
     text = " ".join(row["body"] for row in rows(data / "decisions" / "docs.jsonl"))
     pick = random.Random(0)
     starts = [(pick.randrange(len(text) - 600), pick.randrange(len(text) - 600)) for _ in range(count)]
-    return [Document(digest(str(n)), text[a : a + 70], text[b : b + 600]) for n, (a, b) in enumerate(starts)]
+    return [Document(f"{n:064x}", text[a : a + 70], text[b : b + 600]) for n, (a, b) in enumerate(starts)]
 
 
 def our_build(documents, folder):
