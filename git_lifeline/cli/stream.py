@@ -25,7 +25,7 @@ def _folder_options(command: Callable[..., None]) -> Callable[..., None]:
     root = click.option(
         "--root",
         metavar="DIR",
-        help="The .throughline directory itself (default: $THROUGHLINE_ROOT, else the one in Dropbox).",
+        help="The .throughline directory itself (default: $THROUGHLINE_ROOT, lifeline.stream, Dropbox's).",
     )
     adapter = click.option(
         "--adapter",
@@ -36,9 +36,10 @@ def _folder_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def _open(root: str | None, adapter: str | None) -> Stream:
+    from git_lifeline.ops.bridge import nearby_root
     from git_lifeline.stream.stream import Stream
 
-    return Stream(root, adapter=adapter, reporter=Terminal())
+    return Stream(root if root or adapter else nearby_root(), adapter=adapter, reporter=Terminal())
 
 
 @click.group()
@@ -60,8 +61,9 @@ def stream() -> None:
 @click.option(
     "--source", metavar="NAME", default="cli", show_default=True, help="The tool or agent speaking."
 )
-@click.option("--project", metavar="NAME", help="The project that the event is about.")
+@click.option("--project", metavar="NAME", help="The project that it is about (default: this repository).")
 @click.option("--session-id", metavar="ID", help="The agent session that it comes from.")
+@click.option("--allow-secret", is_flag=True, help="Accept text that looks like a credential.")
 @_folder_options
 @json_option
 def emit(
@@ -72,6 +74,7 @@ def emit(
     source: str,
     project: str | None,
     session_id: str | None,
+    allow_secret: bool,
     root: str | None,
     adapter: str | None,
     as_json: bool,
@@ -80,8 +83,19 @@ def emit(
 
     TYPE is a word of your choice, such as decision, milestone, handoff or failed_approach.
     """
+    from git_lifeline.ops.bridge import nearby_project
+
+    project, project_id = nearby_project(project)
     event = _open(root, adapter).emit(
-        type, summary, details, kind=kind, source=source, project=project, session_id=session_id
+        type,
+        summary,
+        details,
+        kind=kind,
+        source=source,
+        project=project,
+        session_id=session_id,
+        extra={"project_id": project_id},
+        allow_secret=allow_secret,
     )
     if as_json:
         say_json(event.fields)

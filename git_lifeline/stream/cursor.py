@@ -60,14 +60,18 @@ class Cursor:
             self._state[name] = value
             self._db.execute("REPLACE INTO state VALUES (?, ?)", (name, value))
 
-    def catch_up(self, root: Path, kinds: Collection[str]) -> None:
-        """Take in what has reached the files that hold `kinds`."""
+    def catch_up(self, root: Path, kinds: Collection[str], deadline: float) -> None:
+        """Take in what has reached the files that hold `kinds`, or as much as `deadline` allows."""
         bad: Counter[str] = Counter()
         for prefix in sorted({file_prefix(kind) for kind in kinds}):
             # The starting point applies to the first look only. Whatever turns up later is news, however old.
             first_look = prefix not in self._state
             since, first_day = (self._state[name] if first_look else "" for name in ("since", "first_day"))
-            for line in self._seen.new_lines(jsonl.listing(root, prefix)):
+            # The latest days first, so that a read that is cut short has not spent its time on history.
+            listing = sorted(
+                jsonl.listing(root, prefix), key=lambda f: f.name[len(prefix) :][:10], reverse=True
+            )
+            for line in self._seen.new_lines(listing, deadline=deadline):
                 day = line.file[len(prefix) :][:10]
                 if day < first_day:
                     continue
@@ -77,7 +81,8 @@ class Cursor:
                     events = [event for event in events if self._seen.add(event.line)]
                 for event in events:
                     self._hold(event, day, since)
-            self._set(prefix, "read")
+            if not self._seen.cut_short:
+                self._set(prefix, "read")
         for name, count in (+bad).items():
             self._reporter.notice(
                 f"{count} bad line(s) in {name}", hint="`git lifeline stream health` lists them"
@@ -121,7 +126,7 @@ class Cursor:
         for event in events:
             if row := self._rows.pop(event, None):
                 self._db.execute("DELETE FROM unread WHERE rowid = ?", row[:1])
-                if event.kind == "cognitive":
+                if event.kind == "cognitive" and not self._seen.cut_short:
                     self._shown.append(row[1])
 
     def settle(self, stamp: str | None) -> str:

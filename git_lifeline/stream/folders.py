@@ -46,34 +46,26 @@ ADAPTERS = {
 class NotMounted(LifelineError):
     code = "not-mounted"
 
-    def __init__(self, folder: Path) -> None:
-        super().__init__(
-            f"the sync folder {folder} does not exist",
-            hint="mount it, or name another with --adapter, --root or THROUGHLINE_ROOT",
-        )
+    def __init__(self, folder: Path, *, hint: str) -> None:
+        fault = "is not a directory" if folder.exists() else "does not exist"
+        super().__init__(f"the sync folder {folder} {fault}", hint=hint)
         self.folder = folder
 
 
-def configured_root(setting: str | os.PathLike[str] | None = None) -> Path | None:
-    """The stream that somebody chose: THROUGHLINE_ROOT, else `setting`. None leaves only the default."""
-    chosen = os.environ.get("THROUGHLINE_ROOT") or setting
-    return Path(chosen).expanduser().absolute() if chosen else None
-
-
 def find_root(root: str | os.PathLike[str] | None = None, adapter: str | None = None) -> Path:
-    """The stream's directory: `root`, else in the adapter's folder, else as configured, else in Dropbox."""
+    """The stream's directory: `root`, else the adapter's, else THROUGHLINE_ROOT, else Dropbox's."""
     if adapter is not None and adapter not in ADAPTERS:
         raise InvalidInput(f"there is no adapter '{adapter}'", hint=f"use one of {', '.join(ADAPTERS)}")
-    if root:
+    if root := root or (None if adapter else os.environ.get("THROUGHLINE_ROOT")):
         return Path(root).expanduser().absolute()
-    if adapter is None and (configured := configured_root()):
-        return configured
     return ADAPTERS[adapter or "dropbox"].folder().absolute() / DIRECTORY
 
 
 def require_mounted(root: Path) -> None:
     """Refuse a root whose parent is missing: a folder made there would sync with nothing."""
     if not root.parent.is_dir():
-        raise NotMounted(root.parent)
+        raise NotMounted(
+            root.parent, hint="mount it, or name another with --adapter, --root or THROUGHLINE_ROOT"
+        )
     if root.exists() and not root.is_dir():
         raise InvalidInput(f"{root} is not a directory", hint=f"the root is the {DIRECTORY} directory itself")

@@ -1,6 +1,8 @@
 """`Stream`, the way in to a throughline/v1 folder."""
 
+import math
 import os
+import re
 import time
 from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -9,6 +11,7 @@ from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
 from git_lifeline.errors import InvalidInput
+from git_lifeline.model.secrets import SecretFound, refuse_secrets
 from git_lifeline.report import Reporter
 from git_lifeline.stream import folders, jsonl
 from git_lifeline.stream.cursor import opened
@@ -34,6 +37,12 @@ class Unread:
     mark: Callable[[Iterable[Event]], None]  # counts events as seen
 
 
+def machine_name() -> str:
+    import platform
+
+    return os.environ.get("THROUGHLINE_MACHINE") or platform.node().partition(".")[0] or "unknown"
+
+
 class Stream:
     """Events shared between machines through a folder that something else syncs."""
 
@@ -51,10 +60,7 @@ class Stream:
 
     @property
     def machine(self) -> str:
-        import platform
-
-        named = self._machine or os.environ.get("THROUGHLINE_MACHINE")
-        return named or platform.node().partition(".")[0] or "unknown"
+        return self._machine or machine_name()
 
     def emit(
         self,
@@ -67,12 +73,15 @@ class Stream:
         session_id: str | None = None,
         project: str | None = None,
         extra: Mapping[str, Any] | None = None,
+        allow_secret: bool = False,
     ) -> Event:
         """Append one event to today's file. `extra` adds fields of the caller's own."""
         optional = {"session_id": session_id, "project": project, "details": details, **(extra or {})}
         event = compose(
             kind=kind, source=source, machine=self.machine, type=type, summary=summary, optional=optional
         )
+        if not allow_secret:
+            _refuse_secrets(event)
         folders.require_mounted(self.root)
         self.root.mkdir(exist_ok=True)
         jsonl.append(self.root / f"{file_prefix(kind)}{event.text('ts')[:10]}.jsonl", [event.line])
@@ -80,11 +89,17 @@ class Stream:
 
     @contextmanager
     def unread(
-        self, cursor: StrPath | None, *, limit: int | None = None, **selection: Unpack[Selection]
+        self,
+        cursor: StrPath | None,
+        *,
+        limit: int | None = None,
+        timeout: float = math.inf,
+        **selection: Unpack[Selection],
     ) -> Iterator[Unread]:
         """Offer the unread events; the caller marks those it delivered, and the rest come again.
 
         Marks hold even if the block then fails. Other users of the cursor wait until it ends.
+        After about `timeout` seconds it offers what it has found, and the next call looks further.
         """
         if unknown := selection.keys() - Selection.__annotations__.keys():
             raise TypeError(f"unexpected keyword argument '{min(unknown)}'")
@@ -96,7 +111,7 @@ class Stream:
             raise InvalidInput("days must be at least 1, and a limit cannot be negative")
         folders.require_mounted(self.root)
         with opened(Path(cursor).expanduser() if cursor else None, days, self._reporter) as reader:
-            reader.catch_up(self.root, kinds)
+            reader.catch_up(self.root, kinds, time.monotonic() + timeout)
             events, more = reader.unread(kinds, selection.get("project"), selection.get("project_id"), limit)
             yield Unread(events, more, reader.mark)
 
@@ -135,3 +150,12 @@ class Stream:
         """Report the last sync, conflicted copies and bad lines."""
         folders.require_mounted(self.root)
         return examine(self.root)
+
+
+def _refuse_secrets(event: Event) -> None:
+    try:
+        # In the line, the `n` of an escaped newline would hide the start of a word.
+        refuse_secrets(re.sub(r"\\(u....|.)", " ", event.line.decode()))
+    except SecretFound as error:
+        error.args = (str(error).replace("the ledger is permanent and", "the stream is"),)
+        raise

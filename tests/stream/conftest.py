@@ -5,11 +5,12 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from git_lifeline.report import Reporter
 from git_lifeline.stream.folders import ADAPTERS
 from git_lifeline.stream.stream import Stream
 
 
-class Folder:
+class Folder(Reporter):
     """A stream's directory, written to as other machines and their sync services would."""
 
     def __init__(self, home):

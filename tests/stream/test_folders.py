@@ -1,7 +1,7 @@
 import pytest
 
 from git_lifeline.errors import InvalidInput
-from git_lifeline.stream.folders import NotMounted, configured_root, find_root
+from git_lifeline.stream.folders import NotMounted, find_root
 from git_lifeline.stream.stream import Stream
 
 
@@ -26,10 +26,8 @@ def test_adapters_find_their_folder(stream_home, adapter, place):
 def test_the_most_direct_choice_wins(stream_home, monkeypatch):
     monkeypatch.setenv("DROPBOX_DIR", "~/box")
     assert find_root() == stream_home / "box/.throughline"
-    assert configured_root() is None
-    assert configured_root("~/setting") == stream_home / "setting"
     monkeypatch.setenv("THROUGHLINE_ROOT", "~/variable")
-    assert find_root() == configured_root("~/setting") == stream_home / "variable"
+    assert find_root() == stream_home / "variable"
     assert find_root(adapter="dropbox") == stream_home / "box/.throughline"
     assert find_root("~/flag", "dropbox") == stream_home / "flag"
 

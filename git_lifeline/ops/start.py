@@ -1,0 +1,33 @@
+"""What a starting agent is told: the brief, up to date and within its client's cap."""
+
+from git_lifeline.install.dialects import Dialect
+from git_lifeline.ops.bridge import stream_root
+from git_lifeline.ops.brief import brief
+from git_lifeline.ops.ledger import Ledger
+from git_lifeline.views.brief import Brief, Budget
+
+
+def opening_brief(ledger: Ledger, agent: str, dialect: Dialect) -> Brief:
+    """Like any read, it leaves the work tree alone, even when the folder brings entries."""
+    if ledger.repo.config.get(f"lifeline.{ledger.name}.folder"):
+        from git_lifeline.ops.folder import try_exchange
+
+        try_exchange(ledger)
+    if root := stream_root(ledger.repo):
+        from git_lifeline.ops.news import brief_with_news
+
+        return brief_with_news(ledger, _budget(dialect), root, agent)
+    return brief(ledger, _budget(dialect))
+
+
+def _budget(dialect: Dialect) -> Budget:
+    """Four fifths of the cap, since a client counts in its own way and cuts what is over."""
+    if dialect.max_tokens:
+        from git_lifeline.views.tokens import estimate_tokens
+
+        def tokens(text: str) -> int:  # Four bytes a token is the other usual estimate.
+            return max(estimate_tokens(text), -(-len(text.encode()) // 4))
+
+        return Budget(dialect.max_tokens * 4 // 5, tokens, 4)
+    # JavaScript counts UTF-16 units.
+    return Budget((dialect.max_chars or 10_000) * 4 // 5, lambda text: len(text.encode("utf-16-le")) // 2)
