@@ -1,5 +1,6 @@
 """A brief with this project's unread stream events in it."""
 
+import os
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -23,7 +24,9 @@ _MOST = 2000
 def brief_with_news(ledger: Ledger, budget: Budget, root: Path, reader: str) -> Brief:
     """Events that do not fit stay unread. A stream that cannot be read costs only its own section."""
     repo = ledger.repo
-    cursor = None if ledger.detached else repo.common_dir / "lifeline" / "cursors" / names.escape(reader)
+    # Where no cursor can be kept, repeating events is better than hiding them.
+    can_write = not ledger.detached and os.access(ledger.folder, os.W_OK)
+    cursor = repo.common_dir / "lifeline" / "cursors" / names.escape(reader) if can_write else None
     with ExitStack() as stack:
         try:
             reading = Stream(root, reporter=ledger.reporter).unread(
