@@ -30,6 +30,7 @@ _entry = combine(
     _parents,
     click.option("--replaces", metavar="ID", help="Supersede this entry with the new one."),
     click.option("--path", "paths", metavar="PATH", multiple=True, help="A file or folder that it is about."),
+    click.option("--commit", metavar="REV", help="The commit that it explains (default: HEAD)."),
     click.option("--dedup-key", metavar="KEY", help="A retry with the same key records nothing new."),
     _finish,
 )

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from git_lifeline.errors import InvalidInput
 from git_lifeline.git.repo import Repo
 
 # Whatever the user's config says, the output must be this plain.
@@ -42,3 +43,22 @@ def log(repo: Repo, revisions: Iterable[str], *options: str) -> list[Commit]:
             name, email, date, committer, message = (next(fields) for _ in range(5))
             commits.append(Commit(id_, parents, name, email, int(date or 0), committer, message, {}))
     return commits
+
+
+def resolve(repo: Repo, revision: str) -> str:
+    commit = repo.try_git("rev-parse", "--verify", "-q", "--end-of-options", f"{revision}^{{commit}}")
+    if not commit or not commit.isalnum():
+        raise InvalidInput(f"'{revision}' is not a commit here", hint="check the name, or fetch more history")
+    return commit
+
+
+def ids(repo: Repo, revisions: Iterable[str], *options: str) -> list[str]:
+    """Like `log`, with ids alone. Revisions that this clone does not have are passed over."""
+    stdin = "".join(f"{revision}\n" for revision in revisions).encode()
+    return repo.git("rev-list", "--ignore-missing", "--stdin", *options, stdin=stdin).split()
+
+
+def patch_id(repo: Repo, old: str, new: str) -> str:
+    """A hash of the lines changed between two commits, whatever surrounds them."""
+    patch = repo.run("diff-tree", "-p", "-U0", "--no-renames", old, new).checked().data
+    return repo.git("patch-id", "--stable", stdin=patch).partition(" ")[0]

@@ -10,7 +10,6 @@ from git_lifeline.git.repo import Repo
 
 
 class Pushed(NamedTuple):
-    moved: list[str]
     behind: list[str]
     """Refs on which the remote has commits that we lack."""
     refused: dict[str, str]
@@ -52,14 +51,21 @@ def default_branches(repo: Repo, remote: str) -> list[str]:
     return [f"refs/remotes/{remote}/{name}" for name in ([chosen] if chosen else ["HEAD", "main", "master"])]
 
 
+def tracked_default_branch(repo: Repo, remote: str) -> str | None:
+    """The name of the remote's default branch, if this clone tracks it."""
+    for ref in default_branches(repo, remote):
+        if full := repo.try_git("rev-parse", "--verify", "-q", "--symbolic-full-name", ref):
+            return full.removeprefix(f"refs/remotes/{remote}/")
+    return None
+
+
 def default_branch(repo: Repo, remote: str | None) -> str | None:
     """The default branch's name, on `remote` or failing that here."""
-    if chosen := repo.config.get("lifeline.defaultBranch"):
+    if chosen := repo.config.get("lifeline.defaultBranch") or (
+        remote and tracked_default_branch(repo, remote)
+    ):
         return chosen
-    for ref in [*(default_branches(repo, remote) if remote else ()), "refs/heads/main", "refs/heads/master"]:
-        if full := repo.try_git("rev-parse", "--verify", "-q", "--symbolic-full-name", ref):
-            return full.removeprefix(f"refs/remotes/{remote}/").removeprefix("refs/heads/")
-    return None
+    return next((name for name in ("main", "master") if repo.try_git("show-ref", f"refs/heads/{name}")), None)
 
 
 def fetch(repo: Repo, remote: str, refspecs: Sequence[str], timeout: float | None) -> None:
@@ -88,20 +94,21 @@ def backfill(repo: Repo, remote: str, tips: Iterable[str], known: Iterable[str],
         repo.run(*settings, "fetch", *options.split(), "--", remote, stdin=wanted, timeout=timeout).checked()
 
 
-def push(repo: Repo, remote: str, refspecs: Sequence[str], timeout: float | None) -> Pushed:
-    """Push without force, and without the hooks and settings that are meant for the user's branches."""
+def push(repo: Repo, remote: str, refspecs: Sequence[str], tracking: str, timeout: float | None) -> Pushed:
+    """Push without force, and without the hooks and settings that are meant for the user's branches.
+
+    git records what the remote took through the fetch refspec `tracking`.
+    """
     options = "--porcelain --no-verify --no-follow-tags --recurse-submodules=no"
-    settings = ("-c", f"remote.{remote}.mirror=false")
+    settings = ("-c", f"remote.{remote}.mirror=false", "-c", f"remote.{remote}.fetch={tracking}")
     result = repo.run(*settings, "push", *options.split(), "--", remote, *refspecs, timeout=timeout)
     said = "\n".join(filter(None, map(str.strip, re.findall(r"(?m)^remote: (.*)", result.errors))))
-    pushed = Pushed([], [], {}, said)
+    pushed = Pushed([], {}, said)
     for flag, ref, summary in re.findall(r"(?m)^(.)\t[^\t:]*:(\S+)\t(.*)", result.text):
         if summary.startswith("[rejected]"):
             pushed.behind.append(ref)
         elif flag == "!":
             pushed.refused[ref] = summary.partition("(")[2].removesuffix(")") or summary
-        elif flag != "=":
-            pushed.moved.append(ref)
     if result.status and not (pushed.behind or pushed.refused):
         raise GitError("push", result.errors)
     return pushed

@@ -34,6 +34,10 @@ def branch(repo: Repo) -> str | None:
     return ref and ref.removeprefix("refs/heads/")
 
 
+def head(repo: Repo) -> str | None:
+    return repo.try_git("rev-parse", "--verify", "-q", "HEAD")
+
+
 def is_tracked(repo: Repo, path: str) -> bool:
     return bool(repo.git("--literal-pathspecs", "ls-files", "--", path))
 

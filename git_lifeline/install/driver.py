@@ -2,7 +2,7 @@
 
 from git_lifeline.errors import LifelineError
 from git_lifeline.git.repo import Repo
-from git_lifeline.install.piece import Outcome, Piece
+from git_lifeline.install.piece import Piece, Step
 from git_lifeline.install.program import KEY, NAME, REINSTALL, find_program
 
 _DRIVER = "merge.lifeline.driver"
@@ -21,7 +21,7 @@ class MergeDriver(Piece):
     def __init__(self, repo: Repo) -> None:
         self.repo = repo
 
-    def _install(self) -> Outcome:
+    def _install(self) -> Step:
         command = self.repo.config.get(_DRIVER)
         if command and not self._is_ours():
             raise LifelineError(
@@ -32,7 +32,7 @@ class MergeDriver(Piece):
             self.repo.config.set(_DRIVER, _COMMAND)
         return self._ok(f"set in {_DRIVER}", changed=command != _COMMAND)
 
-    def _check(self) -> Outcome:
+    def _check(self) -> Step:
         command = self.repo.config.get(_DRIVER)
         if command != _COMMAND:
             raise LifelineError(f"{_DRIVER} is {'another command' if command else 'not set'}", hint=REINSTALL)
@@ -48,7 +48,7 @@ class MergeDriver(Piece):
         find_program(self.repo)
         return self._ok("active")
 
-    def _remove(self) -> Outcome:
+    def _remove(self) -> Step:
         if not self._is_ours():
             return self._ok("not installed")
         self.repo.config.unset(_DRIVER)

@@ -8,7 +8,7 @@ from git_lifeline import files
 from git_lifeline.errors import LifelineError
 from git_lifeline.git.repo import Repo
 from git_lifeline.install.originals import Originals, delete, note_empty_folder, originals_of
-from git_lifeline.install.piece import Outcome, Piece
+from git_lifeline.install.piece import Piece, Step
 
 
 class Edit(ABC):
@@ -43,7 +43,7 @@ class EditedFile(Piece):
         """Whether this piece was ever installed, here or by a teammate."""
         return self.edit.is_in(peek(self.path))
 
-    def _install(self) -> Outcome:
+    def _install(self) -> Step:
         target = self._target()
         with originals_of(self.repo, target) as originals:
             bom, before = self._read()
@@ -57,7 +57,7 @@ class EditedFile(Piece):
         verb = "updated in" if self.edit.is_in(before) else "added to"
         return self._ok(self._describe(verb, after, originals), changed=True)
 
-    def _check(self) -> Outcome:
+    def _check(self) -> Step:
         _, text = self._read()
         with originals_of(self.repo, self.path.resolve(), save=False) as originals:
             if self._edited(text, originals) != text:
@@ -65,7 +65,7 @@ class EditedFile(Piece):
                 raise LifelineError(f"{state} {self.file}", hint=f"run `git lifeline {self.command}`")
         return self._ok(self._describe("in", text, originals))
 
-    def _remove(self) -> Outcome:
+    def _remove(self) -> Step:
         if not self.is_present():
             return self._ok("not installed")
         target = self._target()

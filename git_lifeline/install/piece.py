@@ -8,7 +8,7 @@ from git_lifeline.errors import LifelineError
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Step:
     """How a piece stands. `mend` is the next step when it is not `ok`, and may span lines."""
 
     name: str
@@ -23,34 +23,34 @@ class Piece(ABC):
 
     name: str
 
-    def install(self) -> Outcome:
+    def install(self) -> Step:
         """Put the piece in place, or bring it up to date."""
         return self._attempt(self._install)
 
-    def check(self) -> Outcome:
+    def check(self) -> Step:
         """Say whether the piece will work, and change nothing."""
         return self._attempt(self._check)
 
-    def remove(self) -> Outcome:
+    def remove(self) -> Step:
         """Undo `install`."""
         return self._attempt(self._remove)
 
     @abstractmethod
-    def _install(self) -> Outcome: ...
+    def _install(self) -> Step: ...
 
     @abstractmethod
-    def _check(self) -> Outcome: ...
+    def _check(self) -> Step: ...
 
     @abstractmethod
-    def _remove(self) -> Outcome: ...
+    def _remove(self) -> Step: ...
 
-    def _ok(self, detail: str, *, changed: bool = False) -> Outcome:
-        return Outcome(self.name, True, changed, detail)
+    def _ok(self, detail: str, *, changed: bool = False) -> Step:
+        return Step(self.name, True, changed, detail)
 
-    def _attempt(self, step: Callable[[], Outcome]) -> Outcome:
+    def _attempt(self, step: Callable[[], Step]) -> Step:
         try:
             return step()
         except LifelineError as error:
-            return Outcome(self.name, False, False, str(error), error.hint)
+            return Step(self.name, False, False, str(error), error.hint)
         except OSError as error:
-            return Outcome(self.name, False, False, str(error), "check that path and its permissions")
+            return Step(self.name, False, False, str(error), "check that path and its permissions")

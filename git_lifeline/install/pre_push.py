@@ -15,7 +15,7 @@ from git_lifeline.install.blocks import Block
 from git_lifeline.install.edited import peek
 from git_lifeline.install.managers import Owner, calls_guard, is_tracked, owner_of
 from git_lifeline.install.originals import delete, note_empty_folder
-from git_lifeline.install.piece import Outcome, Piece
+from git_lifeline.install.piece import Piece, Step
 from git_lifeline.install.program import REINSTALL, find_program
 
 
@@ -34,7 +34,7 @@ class PrePushHook(Piece):
     def earlier(self) -> Path:
         return Path(f"{self.hook.parent}.lifeline") / self.hook.name
 
-    def _install(self) -> Outcome:
+    def _install(self) -> Step:
         ours = _is_shim(self.hook)
         if owner_of(self.repo, self.hook) or (not ours and _runs(self.hook) and calls_guard(self.hook)):
             return self._check()
@@ -48,7 +48,7 @@ class PrePushHook(Piece):
             files.replace(self.hook, after.encode(), mode=0o755)
         return self._ok(self._describe(), changed=changed)
 
-    def _check(self) -> Outcome:
+    def _check(self) -> Step:
         owner = owner_of(self.repo, self.hook)
         if _is_shim(self.hook):
             detail = self._describe()
@@ -66,7 +66,7 @@ class PrePushHook(Piece):
         find_program(self.repo)
         return self._ok(detail)
 
-    def _remove(self) -> Outcome:
+    def _remove(self) -> Step:
         # pre-commit and lefthook rename the hook they find.
         shims = [path for end in ("", ".legacy", ".old") if _is_shim(path := Path(f"{self.hook}{end}"))]
         if shims and not is_tracked(shims[0]):

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from git_lifeline.errors import LifelineError
 from git_lifeline.git.repo import Repo
-from git_lifeline.install.piece import Outcome, Piece
+from git_lifeline.install.piece import Piece, Step
 
 NAME = "git-lifeline"
 KEY = "lifeline.program"
@@ -25,7 +25,7 @@ class Program(Piece):
     def __init__(self, repo: Repo) -> None:
         self.repo = repo
 
-    def _install(self) -> Outcome:
+    def _install(self) -> Step:
         path = _running()
         if path is None:
             return self._check()
@@ -34,7 +34,7 @@ class Program(Piece):
         self.repo.config.set(KEY, path)
         return self._ok(path, changed=True)
 
-    def _check(self) -> Outcome:
+    def _check(self) -> Step:
         path = find_program(self.repo)
         # A launcher outlives the Python it was made for, so being there is not enough.
         with suppress(OSError, subprocess.SubprocessError):
@@ -42,7 +42,7 @@ class Program(Piece):
             return self._ok(path)
         raise LifelineError(f"{path} does not start", hint=f"install {NAME} again, then {REINSTALL}")
 
-    def _remove(self) -> Outcome:
+    def _remove(self) -> Step:
         if self.repo.config.get(KEY) is None:
             return self._ok("not installed")
         self.repo.config.unset(KEY)

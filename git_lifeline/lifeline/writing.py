@@ -15,11 +15,11 @@ if TYPE_CHECKING:
 
 class Writing(Handle):
     @contextmanager
-    def _writer(self, allow_secret: bool) -> Iterator["Writer"]:
+    def _writer(self, allow_secret: bool, commit: str | None = None) -> Iterator["Writer"]:
         from git_lifeline.ops.write import Writer
 
         with self._ledger(write=True) as ledger:
-            yield Writer(ledger, self._actor, allow_secret=allow_secret)
+            yield Writer(ledger, self._actor, allow_secret=allow_secret, commit=commit)
 
     def log(
         self,
@@ -31,16 +31,20 @@ class Writing(Handle):
         parents: Sequence[str] = (),
         replaces: str | None = None,
         paths: Sequence[str | os.PathLike[str]] = (),
+        commit: str | None = None,
         dedup_key: str | None = None,
         propose: bool = False,
         allow_secret: bool = False,
     ) -> Outcome:
-        """Record an entry, or with `propose` queue it for review. `paths` start at the top of the work tree."""
+        """Record an entry, or with `propose` queue it for review.
+
+        `paths` start at the top of the work tree. `commit` is the revision that it explains, if not HEAD.
+        """
         from git_lifeline.ops.record import record
 
         linked = [self._project_path(path) for path in ([paths] if isinstance(paths, str) else paths)]
         draft = Draft(kind, summary, body, thread, parents, replaces, linked, dedup_key)
-        with self._writer(allow_secret) as writer:
+        with self._writer(allow_secret, commit) as writer:
             return record(writer, draft, propose=propose)
 
     def append(self, entry: Entry, *, allow_secret: bool = False) -> Outcome:

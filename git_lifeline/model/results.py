@@ -19,6 +19,8 @@ class EntryState:
     contested_by: Sequence[str]
     """Other standing replacements of what it replaced."""
     pinned: bool
+    stale_origin: str | None
+    """For a promoted copy whose source has been superseded, that source as `line:id`."""
 
     @property
     def superseded(self) -> bool:

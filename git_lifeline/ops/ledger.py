@@ -35,15 +35,16 @@ class Ledger(Line):
     tracking: dict[str, str]
     """The remote's tips, under our own ref names."""
 
-    def load(self, *, create: bool) -> None:
+    def load(self, *, create: bool, take_in: bool = True) -> None:
         self.binding = bindings.binding_of(self.repo, self.name)
         tips = self.list_refs()
-        if not (tips or self.binding.bound or self.binding.public or refs.logged(self.repo, self.prefix)):
+        if self.binding.local and not tips and not refs.logged(self.repo, self.prefix):
             if not self._adopt() and not create:
                 raise UnknownLine(self.name, known_lines(self.repo))
             tips = self.list_refs()
         self.open(tips)
-        self.take_in()
+        if take_in:
+            self.take_in()
 
     def list_refs(self) -> dict[str, str]:
         """Our tips, and as a side effect the remote's, in one git call."""
@@ -79,12 +80,14 @@ class Ledger(Line):
 
 
 @contextmanager
-def open_ledger(repo: Repo, name: str, reporter: Reporter, *, write: bool = False) -> Iterator[Ledger]:
+def open_ledger(
+    repo: Repo, name: str, reporter: Reporter, *, write: bool = False, take_in: bool = True
+) -> Iterator[Ledger]:
     """Only a `write` may create the line. A read still answers where nothing can be written."""
     ledger = Ledger(repo, names.check_line(name), reporter)
     try:
         try:
-            ledger.load(create=write)
+            ledger.load(create=write, take_in=take_in)
         except _CANNOT_WRITE:
             if write:
                 raise

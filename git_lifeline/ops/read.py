@@ -18,9 +18,15 @@ from git_lifeline.store.catalog import Catalog, id_prefix
 def states(ledger: Ledger, rows: Sequence[Row]) -> list[EntryState]:
     catalog = ledger.catalog
     rivals, pinned = catalog.contested(), {row.id for row in catalog.pinned()}
+    entries = [catalog.entry(row.id) for row in rows]
+    stale = {}
+    if any("origin:" in entry.body or "[promoted" in entry.body for entry in entries):
+        from git_lifeline.ops.mesh import stale_origins
+
+        stale = stale_origins(ledger, entries)
     return [
         EntryState(
-            catalog.entry(row.id),
+            entry,
             ledger.name,
             superseded_by=()
             if row.standing
@@ -28,8 +34,9 @@ def states(ledger: Ledger, rows: Sequence[Row]) -> list[EntryState]:
             replaced_by=() if row.standing else catalog.successors(row.id),
             contested_by=rivals.get(row.id, ()),
             pinned=row.id in pinned,
+            stale_origin=stale.get(row.id),
         )
-        for row in rows
+        for row, entry in zip(rows, entries, strict=True)
     ]
 
 

@@ -40,7 +40,7 @@ def _is_bookkeeping(entry: Entry) -> bool:
 def searcher(ledger: Ledger) -> Searcher:
     root = ledger.repo.work_tree
     return Searcher(
-        None if ledger.detached else ledger.folder / "index",
+        None if ledger.detached else ledger.folder,
         _Corpus(ledger.catalog),
         synonyms=root and root / names.PROJECT_FOLDER / "synonyms.txt",
         vectors=ledger.folder / "vectors",

@@ -52,7 +52,7 @@ def status(ledger: Ledger) -> LineStatus:
         open=catalog.count("open", standing=True),
         pending=catalog.count_pending(),
         remote=binding.remote,
-        local=not (binding.bound or binding.public),
+        local=binding.local,
         ahead=sum(change.old is None for change in changes),
         behind=sum(change.new is None for change in changes),
         fault=binding.fault,

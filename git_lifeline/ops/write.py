@@ -10,9 +10,10 @@ from git_lifeline.model import body as bodies
 from git_lifeline.model import when
 from git_lifeline.model.draft import Actor, Outcome, tidy_line
 from git_lifeline.model.entry import HUMAN, Code, Entry
+from git_lifeline.model.policy import DEFAULT, Policy, Route
 from git_lifeline.model.record import DIRECT, PROPOSAL, REJECTED, Record
 from git_lifeline.model.secrets import refuse_secrets
-from git_lifeline.ops import outbox, policy
+from git_lifeline.ops import bridge, outbox, policy
 from git_lifeline.ops.ledger import Ledger
 from git_lifeline.store import names
 from git_lifeline.store.item import Item
@@ -44,14 +45,16 @@ class AlreadyRejected(LifelineError):
 class Writer:
     """Makes entries for one actor, stamped with where the work tree stands, and submits them."""
 
-    def __init__(self, ledger: Ledger, actor: Actor, *, allow_secret: bool = False) -> None:
+    def __init__(
+        self, ledger: Ledger, actor: Actor, *, allow_secret: bool = False, commit: str | None = None
+    ) -> None:
         self.ledger, self.allow_secret = ledger, allow_secret
         identity = worktree.identity(ledger.repo)
         self.author = author_of(actor, identity)
         self.agent = tidy_line(actor.agent, "agent")
         self.provider = tidy_line(actor.provider, "provider")
         self.model = tidy_line(actor.model or (HUMAN if self.agent == HUMAN else "unknown"), "model")
-        self.code = _code(ledger, identity[1] if identity else "")
+        self.code = _code(ledger, identity[1] if identity else "", commit)
 
     def entry(
         self, kind: str, summary: str, body: str, parents: Sequence[str], key: str | None = None
@@ -91,16 +94,19 @@ def author_of(actor: Actor, identity: tuple[str, str] | None) -> str:
     return tidy_line("{} <{}>".format(*identity or ()) if author is None else author, "author")
 
 
-def _code(ledger: Ledger, user: str) -> Code | None:
+def _code(ledger: Ledger, user: str, revision: str | None) -> Code | None:
     def text(value: str) -> str:
         return os.fsencode(value).decode(errors="replace")
 
     def code_paths(paths: Sequence[str]) -> tuple[str, ...]:
         return tuple(map(text, [path for path in paths if not names.is_bookkeeping(path)][:_MAX_PATHS]))
 
-    if ledger.repo.work_tree is None:
+    if revision:
+        status = worktree.Status("", history.resolve(ledger.repo, revision), [])
+    elif ledger.repo.work_tree:
+        status = worktree.status(ledger.repo)
+    else:
         return None
-    status = worktree.status(ledger.repo)
     code = Code(branch=text(status.branch), paths=code_paths(status.changed), user=text(user))
     if not status.commit:
         return code
@@ -114,11 +120,53 @@ def submit(
     ledger: Ledger, entries: Sequence[Entry], agent: str, *, propose: bool = False, allow_secret: bool = False
 ) -> Outcome:
     """Write an entry, with any corrections that go with it, as far as the policy lets `agent`."""
+    return submit_many(ledger, [(entries, agent)], propose=propose, allow_secret=allow_secret)[0]
+
+
+def submit_many(
+    ledger: Ledger,
+    writes: Sequence[tuple[Sequence[Entry], str]],
+    *,
+    propose: bool = False,
+    allow_secret: bool = False,
+) -> list[Outcome]:
+    """Like `submit` for each of `writes`, in one commit a thread. If any is refused, none is written."""
+    rules = policy.load(ledger.repo) if any(agent != HUMAN for _, agent in writes) else DEFAULT
+    outcomes: list[Outcome] = []
+    values: list[Entry | Record] = []
+    repeats: dict[tuple[str, str | None], Outcome] = {}
+    with ledger.writing():
+        for entries, agent in ledger.reporter.track(writes, "Checking entries", len(writes)):
+            first = entries[0]
+            route = _admit(entries, agent, rules, propose=propose, allow_secret=allow_secret)
+            keys = [("id", first.id), *[("key", first.dedup_key)] * bool(first.dedup_key)]
+            outcome = next((repeats[key] for key in keys if key in repeats), None) or _earlier(
+                ledger, entries
+            )
+            if outcome is None and route == "propose":
+                outcome, record = _propose(ledger, entries)
+                values += [record] if record else []
+            elif outcome is None:
+                outcome = Outcome("recorded", first.id, first.kind, first.summary)
+                values += [*entries, *[Record(DIRECT, first.id, when.now(), agent)] * (agent != HUMAN)]
+            outcomes.append(outcome)
+            again = replace(outcome, status="duplicate") if outcome.status == "recorded" else outcome
+            repeats |= dict.fromkeys(keys, again)
+        store(ledger, values)
+    return outcomes
+
+
+def _admit(
+    entries: Sequence[Entry], agent: str, rules: Policy, *, propose: bool, allow_secret: bool
+) -> Route:
     first, kinds = entries[0], [entry.kind for entry in entries]
-    route = "direct" if agent == HUMAN else policy.load(ledger.repo).route(agent, kinds)
+    route = rules.route(agent, kinds)
     if route == "deny":
         raise WriteDenied(agent, kinds)
-    if (agent != HUMAN or propose) and first.kind != "checkpoint" and not bodies.prose(first.body):
+    # A checkpoint's sections are its why.
+    if (agent != HUMAN or propose) and not (
+        first.body if first.kind == "checkpoint" else bodies.prose(first.body)
+    ):
         raise InvalidInput("an agent's write or a proposal needs its why", hint="say why in the body")
     for entry in entries:
         if not entry.verify():
@@ -127,23 +175,16 @@ def submit(
             )
         if not allow_secret:
             refuse_secrets("\n".join([entry.author, entry.summary, entry.body, entry.dedup_key or ""]))
-
-    with ledger.writing():
-        if earlier := _earlier(ledger, entries):
-            return earlier
-        if propose or route == "propose":
-            return _propose(ledger, entries)
-        trail = [] if agent == HUMAN else [Record(DIRECT, first.id, when.now(), agent)]
-        store(ledger, [*entries, *trail])
-    return Outcome("recorded", first.id, first.kind, first.summary)
+    return "propose" if propose else route
 
 
 def store(ledger: Ledger, values: Sequence[Entry | Record]) -> None:
     """Keep what has been allowed: in the refs first, then wherever else it should show."""
     with ledger.writing():
-        items = ledger.add(map(Item.of, values))
-        entries = [item.value for item in items if isinstance(item.value, Entry)]
-        outbox.deliver(ledger, items, keep_clean=all(entry.kind == "checkpoint" for entry in entries))
+        if items := ledger.add(map(Item.of, values)):
+            entries = [item.value for item in items if isinstance(item.value, Entry)]
+            outbox.deliver(ledger, items, keep_clean=all(entry.kind == "checkpoint" for entry in entries))
+            bridge.announce(ledger, entries)
 
 
 def _earlier(ledger: Ledger, entries: Sequence[Entry]) -> Outcome | None:
@@ -154,11 +195,13 @@ def _earlier(ledger: Ledger, entries: Sequence[Entry]) -> Outcome | None:
     return row and Outcome("duplicate", row.id, row.kind, row.summary)
 
 
-def _propose(ledger: Ledger, entries: Sequence[Entry]) -> Outcome:
+def _propose(ledger: Ledger, entries: Sequence[Entry]) -> tuple[Outcome, Record | None]:
+    """The outcome, and the record to store unless the proposal is waiting already."""
     catalog, first = ledger.catalog, entries[0]
     id_ = (first.dedup_key and catalog.proposal_with_dedup_key(first.dedup_key)) or first.id
     if verdicts := catalog.records(REJECTED, about=id_):
         raise AlreadyRejected(verdicts[0])
-    if not catalog.records(PROPOSAL, about=id_):
-        store(ledger, [Record(PROPOSAL, id_, when.now(), first.author, entries=entries)])
-    return Outcome("proposed", id_, first.kind, first.summary)
+    record = Record(PROPOSAL, id_, when.now(), first.author, entries=entries)
+    return Outcome("proposed", id_, first.kind, first.summary), None if catalog.records(
+        PROPOSAL, about=id_
+    ) else record

@@ -24,6 +24,11 @@ class Binding(NamedTuple):
     fault: str | None = None
     """Why a bound line has no remote."""
 
+    @property
+    def local(self) -> bool:
+        """Nobody has pushed the line by name, so it goes nowhere."""
+        return not (self.bound or self.public)
+
 
 def binding_of(repo: Repo, line: str) -> Binding:
     config = repo.config

@@ -1,7 +1,7 @@
 """Questions about one line, answered from its catalog."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from git_lifeline.errors import AmbiguousId, InvalidInput, UnknownId
@@ -144,6 +144,12 @@ class Catalog:
             "SELECT child, parent FROM edges WHERE parent NOT IN (SELECT id FROM entries)"
         ).fetchall()
 
+    def linked_to(self, names: Sequence[str], each: int = 20) -> set[str]:
+        """The latest few entries that were written at each of these commits, or with each path modified."""
+        query = """SELECT id FROM links CROSS JOIN entries USING (id)
+            WHERE name = ? AND how IN ('commit', 'stamp', 'changed') ORDER BY +rank DESC LIMIT ?"""
+        return {id_ for name in names for id_ in self.db.column(query, name, each)}
+
     def children(self, id_: str) -> list[Row]:
         return self._rows("JOIN edges ON id = child WHERE parent = ? ORDER BY +rank, +id", id_)
 
@@ -215,6 +221,9 @@ class Catalog:
             AND id >= ? AND id < ? AND micros >= coalesce(?, micros) ORDER BY micros, digest"""
         bounds = about or "", f"{about or ''}g", since and to_micros(since)
         return list(map(records.decode, self.db.column(query, *types, *bounds)))
+
+    def count_records(self) -> int:
+        return int(self.db.one("SELECT count(*) FROM records"))
 
     def record_blobs(self) -> list[bytes]:
         return self.db.column("SELECT data FROM records ORDER BY micros, digest")

@@ -22,10 +22,11 @@ CREATE TABLE entries (
     standing INT DEFAULT 1,
     live INT,                 -- a standing checkpoint that no other follows
     closes INT,               -- a note that closes its thread
-    pin TEXT, successor TEXT, dedup_key TEXT, code_commit TEXT
+    pin TEXT, successor TEXT, dedup_key TEXT
 );
 CREATE TABLE blobs (seq INTEGER PRIMARY KEY, data BLOB);
 CREATE TABLE edges (child TEXT, parent TEXT, PRIMARY KEY (child, parent)) WITHOUT ROWID;
+CREATE TABLE links (name TEXT, how TEXT, id TEXT, PRIMARY KEY (name, how, id)) WITHOUT ROWID;
 CREATE TABLE threads (key TEXT PRIMARY KEY, entries INT, newest TEXT, closed INT);
 CREATE TABLE tally (kind TEXT PRIMARY KEY, entries INT, standing INT, bytes INT);
 CREATE TABLE records (digest TEXT PRIMARY KEY, type TEXT, id TEXT, micros INT, dedup_key TEXT, data BLOB);

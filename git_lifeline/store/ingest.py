@@ -4,17 +4,18 @@ The result is what model/order.py gives for the whole set, whatever the order of
 """
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from heapq import heappop, heappush
 
+from git_lifeline.model import blob, order
 from git_lifeline.model import body as bodies
-from git_lifeline.model import order
 from git_lifeline.model.entry import Entry
 from git_lifeline.model.record import Record
 from git_lifeline.store.database import Database
 from git_lifeline.store.item import Item
 
 _PARENTS = "SELECT id, rank FROM edges JOIN entries ON id = parent WHERE child = ?"
+_LINK = "INSERT OR IGNORE INTO links VALUES (?, ?, ?)"
 _CHILDREN = "SELECT rank, id FROM edges JOIN entries ON id = child WHERE parent = ?"
 
 
@@ -64,12 +65,13 @@ def _insert(db: Database, new: Mapping[str, Entry], blobs: Mapping[str, bytes], 
     threads = {id_: entry.thread for id_, entry in new.items()}
     numbered = list(enumerate(sorted(new, key=lambda id_: (ranks[id_], id_)), last + 1))
     db.sql_many(
-        "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 1, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 1, ?, ?, ?, ?, ?)",
         ((seq, id_, ranks[id_], *_columns(new[id_], threads[id_])) for seq, id_ in numbered),
     )
     db.sql_many("INSERT INTO blobs VALUES (?, ?)", ((seq, blobs[id_]) for seq, id_ in numbered))
     edges = ((id_, parent) for id_, entry in new.items() for parent in entry.parents)
     db.sql_many("INSERT OR IGNORE INTO edges VALUES (?, ?)", edges)
+    db.sql_many(_LINK, (link for entry in new.values() for link in _links(entry)))
     counts, sizes = Counter[str](), Counter[str]()
     for id_, entry in new.items():
         counts[entry.kind] += 1
@@ -94,17 +96,29 @@ def _columns(entry: Entry, thread: str) -> tuple[object, ...]:
         entry.id if pins_itself else bodies.pin_of(kind, body),
         fields.get("replaced-by") if kind == "correction" else None,
         entry.dedup_key,
-        entry.code.commit or None if entry.code else None,
     )
+
+
+def _links(entry: Entry) -> Iterator[tuple[str, str, str]]:
+    """Each path and commit that leads to an entry, and how."""
+    yield from ((path, "path", entry.id) for path in bodies.items(entry.body, "paths"))
+    if code := entry.code:
+        yield from ((path, "changed", entry.id) for path in code.paths)
+        yield from ((path, "committed", entry.id) for path in code.files)
+        if code.commit:
+            yield code.commit, "commit", entry.id
+            yield f"{code.author} {code.date}", "stamp", entry.id
 
 
 def _swap_twin(db: Database, entry: Entry, data: bytes) -> tuple[int, str]:
     seq, rank = db.sql("SELECT seq, rank FROM entries WHERE id = ?", (entry.id,)).fetchone()
-    growth = len(data) - db.one("SELECT length(data) FROM blobs WHERE seq = ?", seq)
-    db.sql("UPDATE tally SET bytes = bytes + ? WHERE kind = ?", (growth, entry.kind))
+    old = db.one("SELECT data FROM blobs WHERE seq = ?", seq)
+    db.sql("UPDATE tally SET bytes = bytes + ? WHERE kind = ?", (len(data) - len(old), entry.kind))
     db.sql("UPDATE blobs SET data = ? WHERE seq = ?", (data, seq))
-    unhashed = order.to_micros(entry.ts), entry.dedup_key, entry.code.commit or None if entry.code else None
-    db.sql("UPDATE entries SET micros = ?, dedup_key = ?, code_commit = ? WHERE seq = ?", (*unhashed, seq))
+    unhashed = order.to_micros(entry.ts), entry.dedup_key
+    db.sql("UPDATE entries SET micros = ?, dedup_key = ? WHERE seq = ?", (*unhashed, seq))
+    db.sql_many("DELETE FROM links WHERE (name, how, id) = (?, ?, ?)", _links(blob.decode(old)))
+    db.sql_many(_LINK, _links(entry))
     _note_revision(db)
     return rank, entry.id
 

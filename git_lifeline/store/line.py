@@ -177,6 +177,8 @@ class Line:
         with self.writing():
             for pause in _PAUSES:
                 moves, items = plan()
+                if not moves:
+                    return ()
                 if self.detached or self._swap(moves, why):
                     self._ingest(items)
                     return items
@@ -190,9 +192,7 @@ class Line:
             commits.write(self.repo, [move for move in moves.values() if isinstance(move, Commit)])
         )
         targets = {ref: next(written) if isinstance(move, Commit) else move for ref, move in moves.items()}
-        if targets and not refs.swap(
-            self.repo, {r: (self.tips.get(r), new) for r, new in targets.items()}, why
-        ):
+        if not refs.swap(self.repo, {r: (self.tips.get(r), new) for r, new in targets.items()}, why):
             return False
         self.tips |= targets
         return True
@@ -225,8 +225,8 @@ class Line:
 def _commit(base: str | None, items: Sequence[Item], source: str | None) -> Commit:
     contents = {"format": trees.FORMAT} | {item.path: item.data for item in items}
     first = items[0].value
-    if source and len(items) > 1:
-        return Commit(base, contents, f"import: {len(items)} from {source}")
+    if len(items) > (1 if source else 2):  # A replacement is two entries, and reads as the first.
+        return Commit(base, contents, f"import: {len(items)} from {source or 'a batch'}")
     if isinstance(first, Entry):
         return Commit(base, contents, f"{first.kind}: {first.summary}", first.author, first.ts.timestamp())
     about = first.entries[0].summary if first.entries else first.id[:12]

@@ -16,7 +16,15 @@ def entry_json(entry: Entry) -> dict[str, Any]:
 
 
 def state_json(state: EntryState) -> dict[str, Any]:
-    standing = ("superseded", "superseded_by", "replaced_by", "contested_by", "pinned", "line")
+    standing = (
+        "superseded",
+        "superseded_by",
+        "replaced_by",
+        "contested_by",
+        "pinned",
+        "stale_origin",
+        "line",
+    )
     return entry_json(state.entry) | {name: getattr(state, name) for name in standing}
 
 
@@ -47,6 +55,8 @@ def marks(state: EntryState) -> list[str]:
         found.append(f"superseded, replaced by {short(state.replaced_by)}")
     elif state.superseded:
         found.append(f"superseded by {short(state.superseded_by)}")
+    if state.stale_origin:
+        found.append(f"its source {state.stale_origin[:-56]} is superseded")
     return found + ([f"contested by {short(state.contested_by)}"] if state.contested_by else [])
 
 
