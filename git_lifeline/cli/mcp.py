@@ -1,0 +1,66 @@
+"""The command that agent clients start."""
+
+import os
+import signal
+import sys
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any
+
+import click
+
+from git_lifeline.cli.options import author_option, line_option, open_lifeline
+from git_lifeline.cli.output import tell
+from git_lifeline.errors import LifelineError
+
+
+@click.command()
+@click.option("--repo", type=click.Path(path_type=Path), help="The repository (default: the current one).")
+@click.option("--agent", metavar="NAME", help="The policy's name for callers (default: the client's own).")
+@author_option
+@line_option
+@click.option("--allow-line", metavar="NAME", multiple=True, help="Serve only these lines beside its own.")
+@click.option("--sync", type=click.IntRange(1), metavar="SECONDS", help="Pull and push this often.")
+@click.option("--http", is_flag=True, help="Serve streamable HTTP at /mcp, instead of stdio.")
+@click.option("--host", metavar="ADDRESS", help="Listen here (default: 127.0.0.1).")
+@click.option("--port", type=click.IntRange(0, 65535), metavar="PORT", help="Default: 8000. 0 takes any.")
+@click.option("--url", metavar="URL", help="The address that clients use, such as a proxy's.")
+@click.option("--issuer", metavar="URL", help="Accept OAuth tokens that this issuer signed.")
+@click.option("--audience", metavar="NAME", help="The audience of those tokens (default: the URL).")
+def mcp(
+    repo: Path | None,
+    agent: str | None,
+    allow_line: tuple[str, ...],
+    sync: int | None,
+    http: bool,
+    **web: Any,
+) -> None:
+    """Serve the ledger to agents over the Model Context Protocol.
+
+    It serves its own line and those that travel with the code. Every write is subject to the policy.
+    Beyond loopback, --http needs a bearer token in $LIFELINE_MCP_TOKEN, or --issuer.
+    """
+    web = {name: value for name, value in web.items() if value is not None}
+    if web and not http:
+        raise click.UsageError(f"--{next(iter(web))} needs --http")
+    token = os.environ.pop("LIFELINE_MCP_TOKEN", None)  # Git's hooks and helpers have no need of it.
+
+    from git_lifeline.server.access import Access
+    from git_lifeline.server.syncing import syncing
+
+    access = Access(open_lifeline(repo and repo.expanduser()), agent, allow_line)
+    try:
+        from git_lifeline.server.app import build
+        from git_lifeline.server.http import Endpoint, serve
+    except ImportError as error:
+        hint = "install the `mcp` extra, as in `pip install 'git-lifeline[mcp]'`"
+        raise LifelineError(f"the MCP server lacks a package: {error}", hint=hint) from None
+
+    endpoint = Endpoint(**web, token=token) if http else None
+    with syncing(access, sync) if sync else nullcontext():
+        if endpoint:
+            # uvicorn raises the signal again once it has shut down, which would skip the last sync.
+            signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+            serve(access, endpoint, lambda url: tell("note", f"serving MCP at {url}"))
+        else:
+            build(access).run()

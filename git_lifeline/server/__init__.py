@@ -1,0 +1,1 @@
+"""The MCP server. Nothing else imports `mcp`."""

@@ -1,0 +1,110 @@
+"""Checking bearer tokens: one shared secret, or JWTs that an OAuth issuer signed for us."""
+
+import hmac
+import ipaddress
+import json
+import logging
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import urlsplit
+from urllib.request import urlopen
+
+import anyio.to_thread
+import jwt
+from mcp.server.auth.provider import AccessToken
+
+from git_lifeline.errors import InvalidInput, LifelineError
+
+READ, WRITE = "lifeline:read", "lifeline:write"
+
+# No HS256: its key would be the one that the issuer publishes.
+_ALGORITHMS = ["EdDSA", *(f"{family}{bits}" for family in ("RS", "PS", "ES") for bits in (256, 384, 512))]
+_TIMEOUT = 10
+_CLOCK_SKEW = 60
+
+_log = logging.getLogger("git_lifeline")
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
+
+
+def check_secure(url: str) -> str:
+    """Whoever can alter an issuer's keys on their way here can sign tokens."""
+    try:
+        parts = urlsplit(url)
+        if parts.hostname and parts.scheme in ("https", "http" if is_loopback(parts.hostname) else "https"):
+            return url
+    except ValueError:
+        pass
+    raise InvalidInput(f"'{url}' is not an https URL", hint="an issuer may use http only on loopback")
+
+
+class Issuer:
+    def __init__(self, url: str, audience: str) -> None:
+        self.url, self._audience = url, audience
+        keys = check_secure(_metadata(check_secure(url))["jwks_uri"])
+        self._keys = jwt.PyJWKClient(keys, timeout=_TIMEOUT)  # Fetches them again when they rotate.
+
+    def check(self, token: str) -> AccessToken | None:
+        try:
+            claims = jwt.decode(
+                token,
+                self._keys.get_signing_key_from_jwt(token),
+                _ALGORITHMS,
+                {"require": ["exp"]},
+                issuer=self.url,
+                audience=self._audience,
+                leeway=_CLOCK_SKEW,  # For `nbf` and `iat`. The SDK holds `expires_at` to the second.
+            )
+        except (jwt.PyJWTError, ValueError, OSError) as error:
+            _log.warning("a token was refused: %r", str(error))
+            return None
+        granted = claims.get("scope") or claims.get("scp")
+        scopes = granted if isinstance(granted, list) else str(granted).split()
+        return AccessToken(
+            token=token,
+            client_id=str(claims.get("client_id") or claims.get("azp") or ""),
+            scopes=[READ, WRITE] if WRITE in scopes else [READ] if READ in scopes else [],
+            expires_at=int(claims["exp"]),
+            subject=claims.get("sub"),
+            claims=claims,
+        )
+
+
+def _metadata(issuer: str) -> dict[str, Any]:
+    """The issuer's description of itself, from where RFC 8414 or OpenID Connect Discovery puts it."""
+    parts = urlsplit(issuer.rstrip("/"))
+    site = f"{parts.scheme}://{parts.netloc}"
+    hint = "give --issuer exactly as its tokens spell `iss`, and check that it can be reached"
+    for url in (
+        f"{site}/.well-known/oauth-authorization-server{parts.path}",
+        f"{site}{parts.path}/.well-known/openid-configuration",
+    ):
+        try:
+            with urlopen(url, timeout=_TIMEOUT) as response:
+                found = json.load(response)
+        except (OSError, ValueError) as error:
+            fault = f"{url}: {error}"
+            continue
+        if not isinstance(found, dict) or not isinstance(found.get("jwks_uri"), str):
+            fault = f"{url} names no jwks_uri"
+        elif found.get("issuer") != issuer:
+            raise LifelineError(f"the issuer calls itself {found.get('issuer')}, not {issuer}", hint=hint)
+        else:
+            return found
+    raise LifelineError(f"the issuer's keys cannot be found ({fault})", hint=hint)
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Verifier:
+    secret: str | None
+    issuer: Issuer | None
+
+    async def verify_token(self, token: str) -> AccessToken | None:
+        if self.secret and hmac.compare_digest(token.encode(), self.secret.encode()):
+            return AccessToken(token=token, client_id="shared-token", scopes=[READ, WRITE])
+        return await anyio.to_thread.run_sync(self.issuer.check, token) if self.issuer else None

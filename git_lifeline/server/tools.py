@@ -1,0 +1,167 @@
+"""The tools. Their docstrings and schemas are read by a model in every session, so they stay short."""
+
+from contextlib import suppress
+from typing import Annotated
+
+from mcp.server.auth.middleware.auth_context import get_access_token
+from mcp.server.mcpserver import Context
+from pydantic import Field
+
+from git_lifeline.errors import InvalidInput, LifelineError
+from git_lifeline.lifeline import Lifeline
+from git_lifeline.model.draft import Outcome
+from git_lifeline.model.entry import KINDS
+from git_lifeline.server.access import UNNAMED, Access, LineNotServed
+from git_lifeline.server.tokens import WRITE
+from git_lifeline.views import entries as rendering
+from git_lifeline.views.text import clip, count, one_line
+from git_lifeline.views.why import why_lines
+
+Budget = Annotated[int, Field(description="Most characters")]
+Thread = Annotated[str, Field(description="A name, or an open entry's id")]
+Body = Annotated[str, Field(description="The why. Needed.")]
+# lifeline-context's callers send it. A caller who could choose its agent could choose its policy.
+Agent = Annotated[str, Field(description="Ignored")]
+Kind = Annotated[str, Field(description=" ".join(k for k in KINDS if k not in ("correction", "checkpoint")))]
+Items = list[str] | None
+
+_MOST_CHECKPOINTS = 20
+
+
+class Tools:
+    def __init__(self, access: Access) -> None:
+        self._access = access
+
+    def context(self, query: str = "", thread: Thread = "", budget: Budget = 8000, line: str = "") -> str:
+        """Read first: what the project is, what is decided and why, what is open, where work stopped.
+        `query` adds related entries."""
+        lifeline, thread = self._access.locate(line, thread)
+        return lifeline.context(budget, thread=thread or None, query=query).text
+
+    def resume(self, thread: Thread = "", line: str = "") -> str:
+        """Where work stopped in each open thread, or in one."""
+        lifeline, thread = self._access.locate(line, thread)
+        found = lifeline.resume(thread or None)
+        blocks = ["\n".join(rendering.checkpoint_lines(state)) for state in found[:_MOST_CHECKPOINTS]]
+        if older := found[_MOST_CHECKPOINTS:]:
+            names = ", ".join(rendering.thread_name(state.entry.thread) for state in older[:8])
+            blocks.append(
+                f"{count(len(older), 'older checkpoint')} left out. Ask by thread, such as {names}."
+            )
+        return "\n\n".join(blocks) or "There is no checkpoint to resume from."
+
+    def recall(self, query: str, k: int = 5, line: str = "") -> str:
+        """Search the ledger in plain words. Use it before deciding something anew."""
+        hits = self._access.open(line).recall(query, k)
+        found = "\n".join(text for hit in hits for text in rendering.hit_lines(hit))
+        return found or "The ledger has nothing on that."
+
+    def brief(self, task_or_thread: str, budget: Budget = 4000, line: str = "") -> str:
+        """A short context to hand to a sub-agent, for a thread or for a task in plain words."""
+        with suppress(InvalidInput, LookupError, LineNotServed):  # Then it is a task.
+            return self.context(thread=task_or_thread, budget=budget, line=line)
+        return self.context(query=task_or_thread, budget=budget, line=line)
+
+    def show(self, id: str, line: str = "") -> str:
+        """One entry in full, by any id that these tools print."""
+        lifeline, prefix = self._access.locate(line, id)
+        state = lifeline.show(prefix)
+        heading = f"{state.entry.kind} {state.entry.id}"
+        return "\n".join([heading, *rendering.details(state.entry, rendering.marks(state))])
+
+    def why(self, target: str, line: str = "") -> str:
+        """The reasoning behind a file, a folder or a commit. Paths start at the repository's root."""
+        lifeline = self._access.open(line)
+        # A revision can reach a private line's commits, whose subjects are its summaries, and `:/text`
+        # searches them. So every target that names no code is refused in the same words.
+        with suppress(InvalidInput):
+            if not target.startswith(":/"):
+                found = lifeline.why(target)
+                if found.subject.type != "commit" or not lifeline.is_ledger_commit(found.subject.name):
+                    return "\n".join(why_lines(found))
+        hint = "give a path as ./PATH or a commit by its id; lifeline_recall searches by topic"
+        raise InvalidInput(f"'{target}' does not name one path or one commit of the project", hint=hint)
+
+    def append(
+        self,
+        ctx: Context,
+        kind: Kind,
+        summary: str,
+        body: Body = "",
+        agent: Agent = UNNAMED,
+        provider: str = "none",
+        model: str = "unknown",
+        thread: Thread = "",
+        line: str = "",
+        replaces: Annotated[str, Field(description="Id of the entry that this supersedes")] = "",
+        paths: Annotated[Items, Field(description="Files that it is about")] = None,
+    ) -> str:
+        """Record a decision, fix, open question or other finding, with its reason.
+        The project's policy may hold it for a person to approve."""
+        if kind.strip().lower() == "correction":
+            raise InvalidInput(
+                "a correction must name what it supersedes", hint="use lifeline_recontextualize"
+            )
+        lifeline, thread = self._access.locate(line, thread)
+        writer = self._writer(lifeline, ctx, provider, model)
+        return _reply(
+            writer.log(kind, summary, body, thread=thread or None, replaces=replaces, paths=paths or ())
+        )
+
+    def recontextualize(
+        self,
+        ctx: Context,
+        parent_id: str,
+        summary: str,
+        body: Body = "",
+        agent: Agent = UNNAMED,
+        provider: str = "none",
+        model: str = "unknown",
+        line: str = "",
+    ) -> str:
+        """Supersede an entry that is wrong or finished. It stays in the history.
+        The project's policy may hold this for a person to approve."""
+        lifeline, prefix = self._access.locate(line, parent_id)
+        return _reply(self._writer(lifeline, ctx, provider, model).retract(prefix, body, summary=summary))
+
+    def checkpoint(
+        self,
+        ctx: Context,
+        thread: Thread = "main",
+        next: Items = None,
+        done: Items = None,
+        blocked: Items = None,
+        tried: Items = None,
+        goal: Items = None,
+        summary: str = "",
+        agent: Agent = UNNAMED,
+        provider: str = "none",
+        model: str = "unknown",
+        line: str = "",
+    ) -> str:
+        """Before stopping, record where work stands.
+        `goal` and `tried` (dead ends) carry over unless restated."""
+        lifeline, thread = self._access.locate(line, thread)
+        parts = {"goal": goal, "done": done, "next": next, "blocked": blocked, "tried": tried}
+        given = {name: items or () for name, items in parts.items()}
+        writer = self._writer(lifeline, ctx, provider, model)
+        return _reply(writer.checkpoint(thread, summary=summary, allow_secret=False, **given))
+
+    def _writer(self, lifeline: Lifeline, ctx: Context, provider: str, model: str) -> Lifeline:
+        token = get_access_token()
+        if token and WRITE not in token.scopes:
+            raise LifelineError("this token may only read", hint=f"sign in again with the scope {WRITE}")
+        client = ctx.session.client_params
+        agent = self._access.agent_for(client.client_info.name if client else "")
+        person = token and ((token.claims or {}).get("email") or token.subject)
+        author = str(person or lifeline.author() or agent)
+        return lifeline.acting_as(agent, author=author, provider=provider or "none", model=model)
+
+
+def _reply(outcome: Outcome) -> str:
+    sequel = {
+        "proposed": "\nIt is not in force until a person approves it with `git lifeline approve`.",
+        "duplicate": "\nThe ledger had it already.",
+    }
+    what = f"{outcome.status} {outcome.kind} {outcome.id[:12]}: {clip(one_line(outcome.summary), 100)}"
+    return what + sequel.get(outcome.status, "")
