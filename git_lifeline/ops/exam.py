@@ -1,0 +1,179 @@
+"""Grading a line: could a newcomer learn from it what this is, why, and what comes next?"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from git_lifeline.model import body as bodies
+from git_lifeline.model import when
+from git_lifeline.model.exam import Dimension, Exam, Gap
+from git_lifeline.model.row import Row
+from git_lifeline.ops import filler
+from git_lifeline.ops.brief import brief, budget_of, command
+from git_lifeline.ops.ledger import Ledger
+from git_lifeline.ops.verify import verify
+from git_lifeline.views import text
+
+_FRESHNESS = {7: 15, 30: 10, 90: 5}
+_STALE_OPEN = 45
+_MAX_GAPS = 10
+_RECENT = 200
+
+
+def exam(ledger: Ledger, budget: int) -> Exam:
+    limit = budget_of(budget, None, None)
+    integrity = _integrity(ledger)
+    decisions = ledger.catalog.in_force("decision", newest_first=True)
+    faults = _unreasoned(ledger, decisions)
+    founding = ledger.catalog.in_force("bootstrap", 1, newest_first=True)
+    identity = _identity(ledger, founding)
+    shown = brief(ledger, limit)
+    listed = {title: list(map(ledger.catalog.row, ids)) for title, ids in shown.shown.items()}
+    answers = {
+        "what": bool(identity.points) and text.one_line(founding[0].summary)[:20] in shown.stable,
+        "why": any(row.id not in faults for row in listed.get("Decisions in force", ())),
+        "next": any(_has_substance(row) for row in listed.get("Open / next", ())),
+        "recent": any(_has_substance(row) and row.id not in faults for row in listed.get("Recent", ())),
+    }
+    dimensions = [
+        integrity,
+        identity,
+        _why_density(ledger, decisions, faults),
+        _direction(ledger),
+        _freshness(ledger, faults),
+        _probe(ledger, answers, budget),
+    ]
+    if integrity.points:
+        return Exam(dimensions, failed=False)
+    return Exam([replace(dimension, points=0) for dimension in dimensions], failed=True)
+
+
+def _log(ledger: Ledger, kind: str, summary: str, why: str, replaces: Row | None = None) -> str:
+    old = f" --replaces {replaces.id[:8]}" if replaces else ""
+    return command(ledger, f'log --kind {kind}{old} --summary "{summary}" --body "{why}"')
+
+
+def _has_substance(row: Row) -> bool:
+    if not filler.says_something(row.summary):
+        return filler.is_reason(row.excerpt, row.summary)
+    return not row.excerpt or filler.says_something(row.excerpt)
+
+
+def _title(row: Row) -> str:
+    return text.clip(text.one_line(row.summary), 60)
+
+
+def _age(row: Row) -> int:
+    return max(0, (when.now() - row.ts).days)
+
+
+def _integrity(ledger: Ledger) -> Dimension:
+    report = verify(ledger)
+    if report.ok:
+        return Dimension("integrity", 20, 20, f"{text.entries(report.entries)} verified")
+    gaps = [Gap(damage, command(ledger, "verify")) for damage in report.damage[:_MAX_GAPS]]
+    return Dimension(
+        "integrity", 0, 20, f"{text.count(len(report.damage), 'fault')}, so nothing counts", gaps
+    )
+
+
+def _identity(ledger: Ledger, founding: Sequence[Row]) -> Dimension:
+    row = next(iter(founding), None)
+    if row and _has_substance(row):
+        return Dimension("identity", 10, 10, _title(row))
+    detail = f"the bootstrap entry {row.id[:8]} is filler" if row else "nothing says what this project is"
+    mend = _log(ledger, "bootstrap", "what this is", "why it exists", row)
+    return Dimension("identity", 0, 10, detail, [Gap(detail, mend, [row.id for row in founding])])
+
+
+def _unreasoned(ledger: Ledger, decisions: Sequence[Row]) -> dict[str, str]:
+    """What is wrong with each decision that lacks a reason of its own."""
+    faults, prints = {}, {}
+    for row in ledger.reporter.track(decisions, "Reading decisions", len(decisions)):
+        why = bodies.prose(ledger.catalog.entry(row.id).body)
+        if filler.is_reason(why, row.summary):
+            prints[row.id] = filler.fingerprint(why, row.summary)
+        else:
+            faults[row.id] = "has filler for a reason" if why else "has no reason"
+    # Two decisions may well share a reason, unless they are all there is.
+    copies, too_many = Counter(prints.values()), 2 if len(decisions) == 2 else 3
+    for id_, print_ in prints.items():
+        if copies[print_] >= too_many:
+            faults[id_] = f"has the same text as {text.count(copies[print_] - 1, 'other')}"
+    return faults
+
+
+def _why_density(ledger: Ledger, decisions: Sequence[Row], faults: dict[str, str]) -> Dimension:
+    if not decisions:
+        gap = Gap("no decision is in force", _log(ledger, "decision", "what", "why"))
+        return Dimension("why-density", 0, 25, gap.message, [gap])
+    lacking = [row for row in decisions if row.id in faults]
+    gaps = [
+        Gap(
+            f"decision {row.id[:8]} ({_title(row)}) {faults[row.id]}",
+            _log(ledger, "decision", "what", "why", row),
+            [row.id],
+        )
+        for row in lacking[:_MAX_GAPS]
+    ]
+    if rest := [row.id for row in lacking[_MAX_GAPS:]]:
+        gaps.append(
+            Gap(f"{len(rest):,} more lack a reason of their own", command(ledger, "exam --json"), rest)
+        )
+    for rivals in sorted(
+        {tuple(sorted([id_, *others])) for id_, others in ledger.catalog.contested().items()}
+    ):
+        mend = command(ledger, f'retract {rivals[0][:8]} --body "why"')
+        gaps.append(Gap(f"{' and '.join(id_[:8] for id_ in rivals)} replace the same entry", mend, rivals))
+    good = len(decisions) - len(lacking)
+    detail = f"{good:,} of {text.count(len(decisions), 'decision')} in force with a reason"
+    return Dimension("why-density", round(25 * good / len(decisions)), 25, detail, gaps)
+
+
+def _direction(ledger: Ledger) -> Dimension:
+    catalog = ledger.catalog
+    opens = catalog.in_force("open", _RECENT, newest_first=True)
+    real = [row for row in opens if _has_substance(row)]
+    if not real:
+        detail = "the open entries are filler" if opens else "nothing is open"
+        mend = _log(ledger, "open", "what comes next", "why it matters", next(iter(opens), None))
+        return Dimension("direction", 0, 15, detail, [Gap(detail, mend, [row.id for row in opens])])
+    # Work in an open entry's thread keeps it fresh.
+    idle = {row.id: _age(catalog.row(catalog.newest(row.id) or row.id)) for row in real}
+    gaps = [
+        Gap(
+            f"open entry {row.id[:8]} ({_title(row)}) is {idle[row.id]} days idle",
+            command(ledger, f'close {row.id[:8]} --body "why"'),
+            [row.id],
+        )
+        for row in real
+        if idle[row.id] > _STALE_OPEN
+    ]
+    days = min(idle.values())
+    detail = f"{catalog.count('open', standing=True):,} open, last touched {text.count(days, 'day')} ago"
+    return Dimension("direction", 15 if days <= _STALE_OPEN else 10, 15, detail, gaps[:_MAX_GAPS])
+
+
+def _freshness(ledger: Ledger, faults: dict[str, str]) -> Dimension:
+    rows = (row for row in ledger.catalog.history(limit=_RECENT) if row.id not in faults)
+    days = next((_age(row) for row in rows if _has_substance(row)), None)
+    points = next((earned for most, earned in _FRESHNESS.items() if days is not None and days <= most), 0)
+    detail = "nothing of substance is recorded"
+    if days is not None:
+        detail = f"last written {text.count(days, 'day')} ago"
+    gaps = [Gap(detail, command(ledger, "capture"))] if points < 15 else []
+    if pending := [record.id for record in ledger.catalog.pending()]:
+        gaps.append(
+            Gap(f"{text.count(len(pending), 'proposal')} pending", command(ledger, "review"), pending)
+        )
+    return Dimension("freshness", points, 15, detail, gaps)
+
+
+def _probe(ledger: Ledger, answers: dict[str, bool], budget: int) -> Dimension:
+    """Time to context: which of a newcomer's four questions the brief answers within `budget`."""
+    known = [question for question, answered in answers.items() if answered]
+    missing = ", ".join(question for question in answers if question not in known)
+    message = f"a brief of {budget:,} characters does not answer: {missing}"
+    gaps = [Gap(message, command(ledger, f"context --budget {budget}"))] if missing else []
+    detail = f"the brief answers: {', '.join(known) or 'nothing'}"
+    return Dimension("ttc-probe", round(15 * len(known) / len(answers)), 15, detail, gaps)

@@ -1,0 +1,67 @@
+"""Finding entries by the paths and commits that they name."""
+
+import json
+from collections.abc import Collection
+
+from git_lifeline.model import blob
+from git_lifeline.model import record as records
+from git_lifeline.model.entry import Entry
+from git_lifeline.store.catalog import Catalog
+
+UNTELLING = ("bootstrap", "checkpoint", "correction", "relation")
+"""Kinds that are about the project, the session or other entries, wherever they were written."""
+
+_TELLING = f"kind NOT IN {UNTELLING}"
+_OF_PATHS = """
+    SELECT links.id, how FROM json_each(:paths) AS path CROSS JOIN links ON name = path.value
+        WHERE how IN ('path', 'changed', 'committed')
+    UNION ALL SELECT links.id, how FROM json_each(:paths) AS path CROSS JOIN links
+        ON name > path.value || '/' AND name < path.value || '0'
+        WHERE how IN ('path', 'changed', 'committed')
+    UNION ALL SELECT links.id, how FROM json_each(:folders) AS folder CROSS JOIN links ON name = folder.value
+        WHERE how = 'path'
+"""
+_OF_EVERYTHING = "SELECT id, how FROM links WHERE how IN ('path', 'changed', 'committed')"
+
+
+def to_paths(
+    catalog: Catalog, paths: Collection[str], folders: Collection[str], *, until: int | None = None
+) -> list[str]:
+    """The entries linked to `paths` or anything in them, or explicitly to `folders`; likeliest first.
+
+    Those written after the Unix time `until` come last.
+    """
+    query = f"""SELECT id FROM (
+            SELECT id, max(how = 'path') AS explicit, max(how = 'changed') AS changed
+            FROM ({_OF_EVERYTHING if "." in paths else _OF_PATHS}) GROUP BY id
+        ) CROSS JOIN entries USING (id)
+        ORDER BY explicit DESC, micros / 1000000 > :until, {_TELLING} DESC, changed DESC,
+            kind = 'decision' DESC, rank DESC, id"""
+    given = {"paths": json.dumps(list(paths)), "folders": json.dumps(list(folders)), "until": until}
+    return [id_ for (id_,) in catalog.db.sql(query, given)]
+
+
+def to_commit(catalog: Catalog, name: str, *, first: int | None = None) -> list[str]:
+    """The entries written at a commit, oldest first; or the `first` few that could be about it.
+
+    `name` is the commit's id, or its author's address and date.
+    """
+    return catalog.db.column(
+        "SELECT id FROM links CROSS JOIN entries USING (id) WHERE name = ? AND how IN ('commit', 'stamp')"
+        f" AND {_TELLING if first else 1} ORDER BY rank, id LIMIT ?",
+        name,
+        first or -1,
+    )
+
+
+def commits(catalog: Catalog, prefix: str) -> list[str]:
+    query = "SELECT DISTINCT name FROM links WHERE name >= ? AND name < ? AND how = 'commit' LIMIT 2"
+    return catalog.db.column(query, prefix, prefix + "g")
+
+
+def keyed(catalog: Catalog, prefix: str) -> list[Entry]:
+    """The entries, recorded or ever proposed, whose dedup key starts with `prefix`."""
+    test, bounds = "dedup_key >= ? AND dedup_key < ?", (prefix, prefix + "\U0010ffff")
+    recorded = catalog.db.column(f"SELECT data FROM entries JOIN blobs USING (seq) WHERE {test}", *bounds)
+    proposed = catalog.db.column(f"SELECT data FROM records WHERE type = 'proposal' AND {test}", *bounds)
+    return [*map(blob.decode, recorded), *(records.decode(data).entries[0] for data in proposed)]
