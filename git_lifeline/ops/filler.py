@@ -41,6 +41,21 @@ _UNSPEAKABLE = re.compile(
     r"|[bcfhjkpqwx]v|v[bcfghjkmpqtwxz]|[fgkp]z|z[fgjq]|f[bdghkmpvw]|k[bcdfgp]|[gh]k|g[cfp]|h[cg]|sd[fgjk]"
     r"|[^aeiouy]{6}|[aeiou]{4})"
 )
+_ONSET = "(?:[bcfgp][lr]|[cgprstw]h|[dtw]r|[dst]w|s[cklmnpt]|s[cpt]r|spl|[cpt]hr|sch|kn|s?qu|[^aeiouq])"
+_CODA = "(?:[lmnrsw]?(?:[bcdfgklmnptvxz]|[cgpst]h|ck|[cfpx]t|ght|tch|ff|ss)|[hrsw])s?"
+_SPEAKABLE = re.compile(f"(?:{_ONSET}?(?:[aeiou]{{1,2}}|y)(?:{_CODA})?){{1,8}}")
+
+
+def _is_babble(text: str) -> bool:
+    """Random letters. Jargon and other languages are hard to pronounce too, so a sign of them clears it."""
+    words = re.findall(r"\b[a-z]{2,16}\b", text[:1].lower() + text[1:_ENOUGH])
+    if not text.isascii() or len(words) < 2 or any(word in STOP for word in words):
+        return False
+    letters = "".join(words)
+    if len(letters) > 15 and any({*letters} <= {*row} for row in _KEYS.split()[:3]):
+        return True
+    clumsy = [word for word in words if not _SPEAKABLE.fullmatch(word)]
+    return len(clumsy) > 1 and sum(map(len, clumsy)) > 0.6 * sum(map(str.isalpha, text[:_ENOUGH]))
 
 
 def _is_mash(word: str) -> bool:
@@ -86,11 +101,11 @@ def says_something(text: str) -> bool:
 def is_reason(text: str, summary: str) -> bool:
     """Whether `text` is language, and says something that `summary` does not."""
     words = _words(text)
-    if len({*words}) < 2 or _is_noise(words):
+    if len({*words}) < 2 or _is_noise(words) or _is_babble(text):
         return False
-    content = _content(words)
-    new = content - _content(_words(summary))
-    return len(new) >= 2 or bool(new and new == content)
+    content, said = _content(words), _content(_words(summary))
+    # A whole summary with one word tacked on is still the summary.
+    return len(content - said) > (1 if len(said) > 1 and said <= content else 0)
 
 
 def fingerprint(text: str, summary: str) -> str:

@@ -1,6 +1,5 @@
 """The entries behind a file, a folder or a commit."""
 
-import os
 import re
 
 from git_lifeline.errors import InvalidInput
@@ -9,7 +8,7 @@ from git_lifeline.model.why import Link, Reason, Why
 from git_lifeline.ops import read
 from git_lifeline.ops.ledger import Ledger
 from git_lifeline.ops.why_commit import CommitLinks
-from git_lifeline.ops.why_path import PathLinks
+from git_lifeline.ops.why_path import PathLinks, is_present
 from git_lifeline.store import links
 
 _STRENGTH = ("path", "captured", "changed", "replaces", "committed", "rewritten", "squashed", "preceded")
@@ -22,9 +21,7 @@ def why(ledger: Ledger, target: str, path: str, *, everything: bool = False) -> 
     """`path` is what `target` means if it is a path."""
     repo = ledger.repo
     commit = ancestry.commit_named(repo, target)
-    exists = ancestry.has_path(repo, "HEAD", path) or bool(
-        repo.work_tree and os.path.lexists(repo.root / path)
-    )
+    exists = is_present(repo, path) or ancestry.has_path(repo, "HEAD", path)
     if commit and exists:
         hint = f"write ./{target} for the path, or {target}^0 for the revision"
         raise InvalidInput(f"'{target}' is both a path and a revision", hint=hint)
@@ -32,7 +29,7 @@ def why(ledger: Ledger, target: str, path: str, *, everything: bool = False) -> 
         return _answer(ledger, CommitLinks(ledger, commit), everything)
     if not exists and (gone := _lost_commit(ledger, target)):
         return _answer(ledger, CommitLinks(ledger, gone, lost=True), everything)
-    at_path = PathLinks(ledger, path, exists=exists)
+    at_path = PathLinks(ledger, path)
     if not (exists or at_path.was_known()):
         hint = "check the spelling; to search by topic use `git lifeline recall`, and for an entry `show`"
         raise InvalidInput(f"'{target}' is neither a path nor a revision, now or in the past", hint=hint)

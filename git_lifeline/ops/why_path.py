@@ -6,6 +6,7 @@ from functools import cache, partial
 
 from git_lifeline.git import ancestry, renames
 from git_lifeline.git.renames import Move, Name, covers, folders_of
+from git_lifeline.git.repo import Repo
 from git_lifeline.model.entry import Code, Entry
 from git_lifeline.model.why import CAPTURE_AGENT, Link, Subject
 from git_lifeline.ops import linking
@@ -17,16 +18,22 @@ _SWEEPING = 50
 """More files at once are a reformatting or an import, which says nothing about any one of them."""
 
 
+def is_present(repo: Repo, path: str) -> bool:
+    if repo.work_tree or path == ".":
+        return os.path.lexists(repo.root / path)
+    return ancestry.has_path(repo, "HEAD", path)
+
+
 class PathLinks:
-    def __init__(self, ledger: Ledger, path: str, *, exists: bool) -> None:
+    def __init__(self, ledger: Ledger, path: str) -> None:
         self._ledger, repo = ledger, ledger.repo
         self._has_history = path != "." and ancestry.commit_named(repo, "HEAD") is not None
         self._is_ancestor = cache(partial(ancestry.is_ancestor, repo))
-        self._exists = cache(self._exists_now)
+        self._exists = cache(partial(is_present, repo))
         self._explains_commit = linking.commit_judge(ledger.catalog)
         self._names, self._folders = [Name(path)], set(folders_of(path))
         if self._has_history:
-            latest = path if exists and self._exists(path) else renames.latest_name(repo, path)
+            latest = path if self._exists(path) else renames.latest_name(repo, path)
             self._names = renames.names_of(repo, latest)
             self._folders = {*folders_of(latest), *renames.former_folders(repo, latest)}
             # A file that left a folder left its rules behind, unless the folder went too.
@@ -35,10 +42,6 @@ class PathLinks:
         now, *former = dict.fromkeys(name.path for name in self._names)
         self.subject = Subject("path", now, former_names=former)
         self.candidates = links.to_paths(ledger.catalog, [now, *former], self._folders)
-
-    def _exists_now(self, path: str) -> bool:
-        repo = self._ledger.repo
-        return os.path.lexists(repo.root / path) if repo.work_tree else ancestry.has_path(repo, "HEAD", path)
 
     def was_known(self) -> bool:
         """Whether git or the ledger has ever heard of the path."""

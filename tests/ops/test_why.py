@@ -228,7 +228,7 @@ def test_a_bare_repository_answers(world, solo):
     move(solo, "a.py", "b.py")
     bare = world.bare("bare.git")
     solo.git("push", "-q", "--mirror", bare.path)
-    assert found(bare, "b.py") == found(bare, "main~") == {"Kept": "committed"}
+    assert found(bare, "b.py") == found(bare, ".") == found(bare, "main~") == {"Kept": "committed"}
     assert bare.json("why", "b.py")["former_names"] == ["a.py"]
 
 
