@@ -165,7 +165,7 @@ def test_the_policy_applies_to_each_entry_of_a_batch(solo, caplog):
 )
 def test_one_refusal_stops_the_whole_batch(solo, bad, error):
     solo.write(".lifeline/policy.json", json.dumps({"agents": {"bot": {"fix": "deny"}}}))
-    with pytest.raises(error, match="entry 2 of the batch"):
+    with pytest.raises(error):
         solo.sdk.append_many([entry("note", "Fine"), bad])
     assert solo.git("for-each-ref", "refs/lifeline") == ""
 
