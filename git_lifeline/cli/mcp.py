@@ -23,7 +23,9 @@ from git_lifeline.errors import LifelineError
 @click.option("--sync", type=click.IntRange(1), metavar="SECONDS", help="Pull and push this often.")
 @click.option("--http", is_flag=True, help="Serve streamable HTTP at /mcp, instead of stdio.")
 @click.option("--host", metavar="ADDRESS", help="Listen here (default: 127.0.0.1).")
-@click.option("--port", type=click.IntRange(0, 65535), metavar="PORT", help="Default: 8000. 0 takes any.")
+@click.option(
+    "--port", type=click.IntRange(0, 65535), metavar="PORT", help="Default: 8000; 0 takes any free one."
+)
 @click.option("--url", metavar="URL", help="The address that clients use, such as a proxy's.")
 @click.option("--issuer", metavar="URL", help="Accept OAuth tokens that this issuer signed.")
 @click.option("--audience", metavar="NAME", help="The audience of those tokens (default: the URL).")
@@ -63,4 +65,6 @@ def mcp(
             signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
             serve(access, endpoint, lambda url: tell("note", f"serving MCP at {url}"))
         else:
+            # The SDK reads stdin in a thread that KeyboardInterrupt would wait for.
+            signal.signal(signal.SIGINT, signal.SIG_DFL)
             build(access).run()

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import wraps
+from importlib.metadata import version
 from typing import ParamSpec
 
 from mcp.server import MCPServer
@@ -11,7 +12,6 @@ from mcp.server.auth.settings import AuthSettings
 from mcp.server.mcpserver.exceptions import ResourceError, ToolError
 from mcp.types import ToolAnnotations
 
-from git_lifeline import __version__
 from git_lifeline.errors import LifelineError
 from git_lifeline.server.access import Access
 from git_lifeline.server.tools import Tools
@@ -41,7 +41,7 @@ def build(
     server = MCPServer(
         "Lifeline",
         instructions=_INSTRUCTIONS,
-        version=__version__,
+        version=version("git-lifeline"),
         log_level=None,  # Python's default is right: warnings, on stderr.
         auth=auth,
         token_verifier=verifier,

@@ -1,5 +1,7 @@
 import json
+import signal
 import socket
+import subprocess
 import threading
 import time
 from http.client import HTTPConnection
@@ -172,6 +174,17 @@ def test_an_issuer_must_be_secure_and_be_who_it_says(issuer):
         Issuer(issuer.url, PUBLIC)
     issuer.documents["/.well-known/oauth-authorization-server/realm"] = metadata
     assert Issuer(issuer.url, "api").check(issuer.token(aud=["api", "other"])).subject == "user-7"
+
+
+def test_an_interrupt_ends_a_stdio_server_that_is_waiting_for_input(solo):
+    pipe = subprocess.PIPE
+    with subprocess.Popen(
+        ["git-lifeline", "mcp"], cwd=solo.path, stdin=pipe, stdout=pipe, text=True
+    ) as server:
+        print(json.dumps({"jsonrpc": "2.0", "id": 1, "method": "ping"}), file=server.stdin, flush=True)
+        assert json.loads(server.stdout.readline())["id"] == 1
+        server.send_signal(signal.SIGINT)
+        assert server.wait(30) == -signal.SIGINT
 
 
 def test_the_command_says_why_it_will_not_start(solo, tmp_path):
