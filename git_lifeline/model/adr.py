@@ -1,0 +1,43 @@
+"""The entries that stand for a decision record. Nothing in them depends on who imports it, or when."""
+
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from git_lifeline.model import body as bodies
+from git_lifeline.model.entry import Entry
+from git_lifeline.model.origin import origins
+
+AUTHOR = "decision records"
+REPLACED = "Changed: "
+
+
+def record_entry(kind: str, title: str, text: str, ts: datetime, file: str, *, linked: bool) -> Entry:
+    """Only the first block of a name counts, so ours go first, and nothing in `text` can pose as one."""
+    blocks = bodies.map_block("labels", {"record": file}), bodies.list_block("paths", [file] * linked)
+    body = bodies.compose({}, "\n".join(filter(None, blocks)), text)
+    return Entry(kind=kind, author=AUTHOR, summary=title, body=body, ts=ts)
+
+
+def file_of(entry: Entry) -> str | None:
+    """The file that `entry` was imported from, if it was. A promoted copy belongs to its own source."""
+    ours = entry.author == AUTHOR and entry.kind != "correction" and entry.body.startswith("labels:")
+    return bodies.mapping(entry.body, "labels").get("record") if ours and not origins(entry.body) else None
+
+
+def is_linked(entry: Entry) -> bool:
+    return "\npaths:\n" in entry.body.partition("\n\n")[0]
+
+
+def text_of(entry: Entry) -> str:
+    return entry.body.partition("\n\n")[2]
+
+
+def correction(target: Entry, summary: str, why: str, successor: Entry | None = None) -> Entry:
+    leading = {"replaced-by": successor.id} if successor else {}
+    ts = max(target.ts, (successor or target).ts) + timedelta(microseconds=1)
+    body = bodies.compose(leading, why)
+    return Entry(kind="correction", author=AUTHOR, summary=summary, body=body, parents=[target.id], ts=ts)
+
+
+def repeated(entry: Entry, twin: str) -> Entry:
+    return replace(entry, body=bodies.compose({}, entry.body, f"repeats: {twin}"), id="")
