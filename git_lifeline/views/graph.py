@@ -82,9 +82,9 @@ def _trees(graph: Graph) -> Iterator[str]:
 
 
 def _label(node: Node) -> list[str]:
-    summary = textwrap.wrap(clip(one_line(node.summary), 120), 32)
+    summary = clip(one_line(node.summary), 120)
     drifts = [clip(_drifted(drift), 48) for drift in node.drift[:3]] + ["…"] * (len(node.drift) > 3)
-    return [f"{node.kind} {node.id[:8]}", *summary, *filter(None, [_standing(node)]), *drifts]
+    return [f"{node.kind} {node.id[:8]}", summary, *filter(None, [_standing(node)]), *drifts]
 
 
 def _name(id_: str) -> str:
@@ -127,7 +127,7 @@ def dot_lines(graph: Graph) -> Iterator[str]:
     yield '  edge [fontname="sans-serif", fontsize=10];'
     for node in graph.nodes.values():
         style = faded if node.superseded else ", color=darkorange, penwidth=2" if node.drift else ""
-        label = "\\n".join(map(text, _label(node)))
+        label = "\\n".join(text(part) for line in _label(node) for part in textwrap.wrap(line, 36))
         yield f'  {_name(node.id)} [label="{label}"{style}];'
     for edge, label in _drawn(graph):
         yield f'  {_name(edge.source)} -> {_name(edge.target)} [label="{label}"];'

@@ -23,7 +23,7 @@ def with_status(status, name="0002-queue.md"):
         "# 2. Use a queue\n\nDate: 2024-03-14\n\n## Status\n\nProposed",
         "# Use a queue\n\n* Status: proposed\n* Deciders: Ana\n* Date: 2024-03-14",
         "---\nstatus: proposed\ndate: 2024-03-14\n---\n# Use a queue",
-        "---\n# status: accepted\nStatus: ['PROPOSED']\ndate: '2024-03-14'\ntitle: 'ADR002: Use a queue'\n---",
+        "---\n# status: dead\nStatus: [PROPOSED]\ndate: 2024-03-14\ntitle: 'ADR002: Use a queue'\n---",
         "---\ntitle: ADR-2: Use a queue\nstatus: proposed\ndate: 2024-03-14\n---",
         '+++\ntitle = "Use a queue"\nstatus = "proposed"\ndate = 2024-03-14\n+++',
         "# Use a queue\n\n- Status: draft <!-- rejected -->\n- Date: 2024-03-14 <!-- optional -->",
@@ -38,6 +38,7 @@ def with_status(status, name="0002-queue.md"):
         "# Use a queue\n\n## Metadata\n\n|||\n|-|-|\n|Status:|In review|\n|Created|2024-03-14|",
         "# Use a queue\n\n<table>\n<tr><th>Status</th><td>Proposed</td></tr>\n"
         "<tr><th>Date</th><td>2024-03-14</td></tr>\n</table>",
+        "#\xa0Use a queue\n\nDate:\xa02024-03-14\n\n##\xa0Status\n\nProposed",
         "Use a queue\n===\n\nDate\n---\n\n2024-03-14\n\nSTATUS\n---\n\nPROPOSED",
         "# Use a queue\n\n---\nstatus: proposed\ndate: 2024-03-14\n---",
         "# Use a queue\n\n## Status: Proposed\n\n## Date: 2024-03-14",

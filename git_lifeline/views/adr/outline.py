@@ -38,6 +38,7 @@ class Line(NamedTuple):
 
 def outline(text: str) -> list[Line]:
     lines: list[Line] = []
+    text = text.replace("\xa0", " ")  # On a Mac, typing `#` and a space easily gives a no-break one.
     if front := _FRONT.match(text):
         lines += (Line(line[:_MAX_LINE], [FRONT_MATTER]) for line in _front_matter(front[2]))
         text = text[front.end() :]

@@ -29,6 +29,7 @@ _PARTS = (
     r"|contexto|decisão|decisión|kontext|entscheidung"
 )
 _ABOUT = r"metadata|(?:document )?(?:information|details|control)|deciders|authors?|title|overview"
+_MAX_SECTION = 200
 _NEXT_LABEL = re.compile(
     rf"(?i)(?:[|·•;,.] *| )(?=(?:status|{_DATE}|deciders|authors?|owners?|{_OTHER_DATE}) ?:)"
 )
@@ -145,7 +146,7 @@ def _section(names: str, lines: Sequence[Line]) -> list[str]:
     start = next(
         (n for n, line in enumerate(lines) if line.level and _is(names, line.text) and _own(line)), None
     )
-    rest = [] if start is None else lines[start + 1 :]
+    rest = [] if start is None else lines[start + 1 : start + _MAX_SECTION]
     end = next(
         (n for n, line in enumerate(rest) if line.level and (n or line.under == lines[start or 0].under)),
         None,

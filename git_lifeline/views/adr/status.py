@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 from git_lifeline.views.adr.dates import DATE, readings
@@ -99,9 +101,8 @@ def verdict(lines: Sequence[str]) -> Verdict:
     if not found:
         odd = [line for line in lines if STRUCK in line or not (_NO_STATUS.match(line) or claims([line]))]
         return Verdict(UNCLEAR, odd[0]) if odd else Verdict(UNMARKED)
-    for number in {statement.line for statement in found}:
-        offered = {statement.status for statement in found if statement.line == number}
-        if _is_menu(LINK.sub("", lines[number]), offered):
+    for number, together in groupby(found, attrgetter("line")):
+        if _is_menu(LINK.sub("", lines[number]), {statement.status for statement in together}):
             return Verdict(UNCLEAR, lines[number])
     stages = (PROPOSED, ACCEPTED, DEPRECATED, REJECTED, SUPERSEDED)
     dated = all(statement.when for statement in found)
