@@ -4,10 +4,11 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from git_lifeline.errors import InvalidInput
+from git_lifeline.git.ancestry import commit_named
 from git_lifeline.git.repo import Repo
 
 # Whatever the user's config says, the output must be this plain.
-_PLAIN = "-z --no-show-signature --no-notes --no-color --no-mailmap --no-follow --encoding=UTF-8 --stdin"
+_PLAIN = "-z --no-show-signature --no-notes --no-color --no-mailmap --no-follow --encoding=UTF-8"
 _CHANGES = "--raw --root --no-abbrev --no-renames --no-relative --diff-merges=off --ignore-submodules=none"
 _FORMAT = "--format=%x01%H %P%x00%an%x00%ae%x00%at%x00%ce%x00%B"
 
@@ -32,7 +33,9 @@ class Commit(NamedTuple):
 def log(repo: Repo, revisions: Iterable[str], *options: str) -> list[Commit]:
     """Commits in `git log` order. `revisions` go through stdin, so there may be any number."""
     stdin = "".join(f"{revision}\n" for revision in revisions).encode()
-    output = repo.run("log", *_PLAIN.split(), *_CHANGES.split(), _FORMAT, *options, stdin=stdin).checked()
+    output = repo.run(
+        "log", *_PLAIN.split(), *_CHANGES.split(), _FORMAT, *options, "--stdin", stdin=stdin
+    ).checked()
     fields = iter(output.data.decode(errors="replace").split("\0")[:-1])
     commits: list[Commit] = []
     for field in fields:
@@ -46,8 +49,8 @@ def log(repo: Repo, revisions: Iterable[str], *options: str) -> list[Commit]:
 
 
 def resolve(repo: Repo, revision: str) -> str:
-    commit = repo.try_git("rev-parse", "--verify", "-q", "--end-of-options", f"{revision}^{{commit}}")
-    if not commit or not commit.isalnum():
+    commit = commit_named(repo, revision)
+    if not commit:
         raise InvalidInput(f"'{revision}' is not a commit here", hint="check the name, or fetch more history")
     return commit
 

@@ -13,6 +13,8 @@ from git_lifeline.install.pre_push import PrePushHook
 from git_lifeline.install.program import Program
 from git_lifeline.install.rules import Rules
 
+PERSONAL_SETTINGS = ".claude/settings.local.json"
+
 _ATTRIBUTES = Block("LIFELINE*.md merge=lifeline -text\n.lifeline/outbox/** -text")
 _HOOKS = {
     "claude-code": ".claude/settings.json",
@@ -80,7 +82,7 @@ def hooks_piece(repo: Repo, agent: str, *, local: bool = False, guard: bool | No
             raise InvalidInput(
                 f"{agent} has no personal settings file in a project", hint="leave out --local"
             )
-        name, file, command = f"{agent} local hooks", ".claude/settings.local.json", f"{command} --local"
+        name, file, command = f"{agent} local hooks", PERSONAL_SETTINGS, f"{command} --local"
     return EditedFile(repo, name, file, Hooks(agent, guard), command)
 
 

@@ -8,6 +8,10 @@ from git_lifeline.model.entry import HUMAN, Entry
 
 
 class Batch(Handle):
+    def append(self, entry: Entry, *, allow_secret: bool = False) -> Outcome:
+        """Record an entry with its id unchanged. The policy applies to our agent, else to the entry's."""
+        return self.append_many([entry], allow_secret=allow_secret)[0]
+
     def append_many(self, entries: Iterable[Entry], *, allow_secret: bool = False) -> list[Outcome]:
         """`append` each entry, in one commit a thread. If any is refused, none is written."""
         from git_lifeline.ops.write import submit_many

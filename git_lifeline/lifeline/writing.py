@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from git_lifeline.lifeline.handle import Handle
 from git_lifeline.model.draft import Draft, Outcome
-from git_lifeline.model.entry import HUMAN, Entry
 
 if TYPE_CHECKING:
     from git_lifeline.ops.write import Writer
@@ -46,14 +45,6 @@ class Writing(Handle):
         draft = Draft(kind, summary, body, thread, parents, replaces, linked, dedup_key)
         with self._writer(allow_secret, commit) as writer:
             return record(writer, draft, propose=propose)
-
-    def append(self, entry: Entry, *, allow_secret: bool = False) -> Outcome:
-        """Record a ready-made entry with its id unchanged. The policy applies to our agent, else to its own."""
-        from git_lifeline.ops.write import submit
-
-        agent = entry.agent if self._actor.agent == HUMAN else self._actor.agent
-        with self._ledger(write=True) as ledger:
-            return submit(ledger, [entry], agent, allow_secret=allow_secret)
 
     def retract(
         self, id: str, body: str, *, summary: str | None = None, allow_secret: bool = False

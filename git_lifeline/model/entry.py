@@ -33,6 +33,8 @@ HUMAN = "human"
 MAX_SUMMARY = 1000
 MAX_BODY = 1 << 20
 MAX_PARENTS = 1000
+MAX_CODE_PATHS = 100
+MAX_CODE_SUBJECT = 72
 
 is_id = re.compile("[0-9a-f]{64}").fullmatch
 
@@ -56,6 +58,8 @@ class Code:
     date: int = 0
     files: tuple[str, ...] = ()
     """Changed by the commit."""
+    subject: str = ""
+    """The start of the commit's message, which tells apart commits made in one second."""
 
     def as_json(self) -> dict[str, Any]:
         values = ((name, getattr(self, name)) for name in self.__slots__)

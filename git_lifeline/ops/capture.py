@@ -16,7 +16,7 @@ from git_lifeline.git.history import Commit
 from git_lifeline.model import body as bodies
 from git_lifeline.model import message, when
 from git_lifeline.model.draft import Outcome, tidy_line
-from git_lifeline.model.entry import MAX_BODY, Code, Entry
+from git_lifeline.model.entry import MAX_BODY, MAX_CODE_PATHS, MAX_CODE_SUBJECT, Code, Entry
 from git_lifeline.model.secrets import SecretFound, refuse_secrets
 from git_lifeline.model.why import CAPTURE_AGENT
 from git_lifeline.ops import filler, write
@@ -27,7 +27,6 @@ from git_lifeline.views.text import clip
 _KEY = "capture:"
 _AT_LEAST = 20
 _AT_MOST = 1000
-_MAX_FILES = 100
 
 
 class Skipped(NamedTuple):
@@ -170,7 +169,16 @@ def _propose(
         body=why,
         ts=datetime.fromtimestamp(commit.date, UTC) if 0 <= commit.date < now.timestamp() else now,
         dedup_key=_KEY + digest[:32],
-        code=Code(branch, (), commit.email, commit.id, commit.email, commit.date, tuple(files[:_MAX_FILES])),
+        code=Code(
+            branch,
+            (),
+            commit.email,
+            commit.id,
+            commit.email,
+            commit.date,
+            tuple(files[:MAX_CODE_PATHS]),
+            commit.subject[:MAX_CODE_SUBJECT],
+        ),
     )
     outcome = write.submit(ledger, [entry], CAPTURE_AGENT, propose=True)
     earlier.add(entry)

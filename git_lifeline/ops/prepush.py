@@ -6,6 +6,7 @@ from typing import NamedTuple
 from git_lifeline.errors import InvalidInput
 from git_lifeline.git import refs
 from git_lifeline.git import remote as remotes
+from git_lifeline.git.ancestry import is_ancestor
 from git_lifeline.git.repo import Repo
 from git_lifeline.report import Reporter
 from git_lifeline.store import binding as bindings
@@ -57,7 +58,7 @@ def refusals(repo: Repo, target: str, updates: Sequence[Update], *, mirror: bool
         if update.remote and update.remote_ref.startswith(names.LOCAL):
             if not update.local:
                 yield f"it would delete {update.remote_ref}"
-            elif repo.try_git("merge-base", "--is-ancestor", update.remote, update.local) is None:
+            elif not is_ancestor(repo, update.remote, update.local):
                 yield f"it would rewind {update.remote_ref}"
     # git does not tell the hook what a mirror push deletes.
     if mirror or repo.config.flag(f"remote.{remote}.mirror"):

@@ -1,9 +1,11 @@
 """Which commits lack a reason. docs/sync.md states the rules; each is one method here."""
 
+import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from git_lifeline.git import history
+from git_lifeline.git.ancestry import is_ancestor
 from git_lifeline.git.history import Commit
 from git_lifeline.git.repo import Repo
 from git_lifeline.model.entry import Code
@@ -76,7 +78,7 @@ class Inquiry:
         email: str,
         date: int,
         files: Iterable[str],
-        subject: str | None = None,
+        subject: str,
         beyond: str | None = None,
     ) -> str | None:
         """The one commit on our history with this author and date. Several can share a second."""
@@ -86,7 +88,7 @@ class Inquiry:
             for commit in self._by(email, beyond)
             if commit.date == date and (not touched or not commit.changes.keys().isdisjoint(touched))
         ]
-        best = min(matches, key=lambda commit: commit.subject != subject, default=None)
+        best = min(matches, key=lambda commit: not commit.subject.startswith(subject), default=None)
         return best and best.id
 
     def _squashed(self, old: str) -> str | None:
@@ -100,7 +102,7 @@ class Inquiry:
 
     def _lost(self, code: Code) -> None:
         """This clone never had the entry's commit, so only what the entry recorded of it can match."""
-        if twin := self._same_stamp(code.author, code.date, code.files):
+        if twin := self._same_stamp(code.author, code.date, code.files, code.subject):
             self.open = {
                 id_: self.open[id_]
                 for id_ in history.ids(self.repo, [*self.open, f"^{twin}"])
@@ -133,12 +135,12 @@ class Inquiry:
     def _was_written_before(self, code: Code, commit: Commit) -> bool:
         if not _is_by(commit, code.user):
             return False
-        if (
-            not code.commit
-            or self.repo.try_git("merge-base", "--is-ancestor", code.commit, commit.id) is not None
-        ):
+        if not code.commit or is_ancestor(self.repo, code.commit, commit.id):
             return True
-        return _concerns(code, commit) or self._same_stamp(code.author, code.date, code.files) is not None
+        return (
+            _concerns(code, commit)
+            or self._same_stamp(code.author, code.date, code.files, code.subject) is not None
+        )
 
 
 def _code_changes(commit: Commit) -> Iterator[tuple[str, str]]:
@@ -158,8 +160,6 @@ def _concerns(code: Code, commit: Commit) -> bool:
 
 def added_codes(repo: Repo, commit: Commit) -> list[Code]:
     """Where the entries were written that a commit adds to the views and the outbox."""
-    import json
-
     carriers = [
         path for path in commit.changes if names.line_of_view(path) or path.startswith(f"{names.OUTBOX}/")
     ]

@@ -35,4 +35,6 @@ def rebuild(repo: Repo, name: str, reporter: Reporter, out: Path | None, *, forc
         path = out.absolute() if out else view.path_of(ledger)
         view_only = view.rebuild(ledger, path, force=force) if path else 0
         pruned = outbox.prune(ledger) if repo.work_tree else 0
-        return Rebuilt(ledger.catalog.count(), path and str(out or path.name), view_only, restored, pruned)
+        return Rebuilt(
+            ledger.catalog.count(), str(out or path.name) if path else None, view_only, restored, pruned
+        )

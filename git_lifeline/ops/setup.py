@@ -8,12 +8,14 @@ from pathlib import Path
 from git_lifeline.errors import InvalidInput, LifelineError
 from git_lifeline.git import process, worktree
 from git_lifeline.git import remote as remotes
+from git_lifeline.git.exclude import set_excluded
 from git_lifeline.git.repo import Repo
 from git_lifeline.install import pieces
 from git_lifeline.install.dialects import AGENTS
-from git_lifeline.install.piece import Piece, Step
+from git_lifeline.install.piece import Step
 from git_lifeline.ops import guard, policy, sync, view
 from git_lifeline.ops.ledger import each_ledger, open_ledger
+from git_lifeline.ops.link import Moved
 from git_lifeline.report import Reporter
 from git_lifeline.store import binding as bindings
 from git_lifeline.store import names
@@ -70,7 +72,7 @@ def _connect(repo: Repo, reporter: Reporter) -> Iterator[Step]:
 
 
 def _refspec_steps(repo: Repo) -> Iterator[Step]:
-    faults: list[sync.Moved] = []
+    faults: list[Moved] = []
     plan = sync.lines_by_remote(repo, faults)
     for remote, lines in plan.items():
         if bindings.our_refspecs(repo, remote) == [bindings.refspec(remote)]:
@@ -91,12 +93,12 @@ def _refspec_steps(repo: Repo) -> Iterator[Step]:
 
 
 def install_hooks(repo: Repo, client: str, *, local: bool, stop_guard: bool) -> list[Step]:
-    wanted: Sequence[Piece]
     if client == "git":
-        wanted = pieces.guard_pieces(repo)
-    else:
-        wanted = [pieces.hooks_piece(repo, client, local=local, guard=stop_guard)]
-    return [piece.install() for piece in wanted]
+        return [piece.install() for piece in pieces.guard_pieces(repo)]
+    step = pieces.hooks_piece(repo, client, local=local, guard=stop_guard).install()
+    if local and step.ok:
+        set_excluded(repo, pieces.PERSONAL_SETTINGS, True)
+    return [step]
 
 
 def install_rules(repo: Repo, clients: Sequence[str]) -> list[Step]:
@@ -161,6 +163,7 @@ def uninstall(repo: Repo) -> list[Step]:
             repo.config.unset(f"remote.{remote}.fetch", spec)
             steps.append(Step(f"remote {remote}", True, True, "removed the fetch refspec"))
     repo.config.unset(_MARK)
+    set_excluded(repo, pieces.PERSONAL_SETTINGS, False)
     team = repo.root / view.TEAM_CONFIG
     if team.is_file() and (mode := repo.try_git("config", "--file", str(team), "lifeline.view")):
         repo.config.unset("lifeline.view", mode)

@@ -74,7 +74,8 @@ def sync(
     line = line or (LEDGER if move else None)
     faults: list[Moved] = []
     plan = {_remote_for(repo, line, remote, move): [line]} if line else _everything(repo, remote, faults)
-    deadline, moved = deadline_in(timeout), []
+    deadline = deadline_in(timeout)
+    moved: list[Moved] = []
     for name, lines in plan.items():
         link = Link(repo, name, reporter, deadline)
         unreachable = _fetch(link, with_code=receive)

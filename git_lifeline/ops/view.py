@@ -8,12 +8,12 @@ from git_lifeline import files
 from git_lifeline.errors import LifelineError
 from git_lifeline.git import remote as remotes
 from git_lifeline.git import worktree
+from git_lifeline.git.exclude import set_excluded
 from git_lifeline.git.repo import Repo
 from git_lifeline.model.blob import keep_best
 from git_lifeline.model.entry import Entry
 from git_lifeline.model.order import ordered
 from git_lifeline.ops.ledger import Ledger
-from git_lifeline.store import binding as bindings
 from git_lifeline.store import names
 from git_lifeline.views import markdown
 
@@ -56,6 +56,7 @@ def refresh(ledger: Ledger, *, keep_clean: bool = False) -> bool:
     if path is None or ledger.detached or is_too_large(ledger):
         return False
     try:
+        _exclude_if_private(ledger)
         if not _mode_allows(ledger):
             return False
         if keep_clean and worktree.is_tracked(repo, path.name) and not worktree.is_modified(repo, path.name):
@@ -90,12 +91,16 @@ def _mode_allows(ledger: Ledger) -> bool:
     return chosen != "manual"
 
 
+def _exclude_if_private(ledger: Ledger) -> None:
+    if not ledger.binding.public:
+        set_excluded(ledger.repo, names.view_name(ledger.name), True)
+
+
 def _protect_private(ledger: Ledger, path: Path) -> None:
     repo = ledger.repo
     if ledger.binding.public or not (repo.work_tree and path.is_relative_to(repo.work_tree)):
         return
-    if path == path_of(ledger):
-        bindings.set_excluded(repo, ledger.name, True)
+    _exclude_if_private(ledger)
     # git reports a tracked file as not ignored, and a .gitignore can overrule our exclusion.
     if repo.try_git("check-ignore", "-q", "--", str(path)) is None:
         raise ViewBlocked(

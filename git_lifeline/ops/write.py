@@ -9,7 +9,7 @@ from git_lifeline.git import history, worktree
 from git_lifeline.model import body as bodies
 from git_lifeline.model import when
 from git_lifeline.model.draft import Actor, Outcome, tidy_line
-from git_lifeline.model.entry import HUMAN, Code, Entry
+from git_lifeline.model.entry import HUMAN, MAX_CODE_PATHS, MAX_CODE_SUBJECT, Code, Entry
 from git_lifeline.model.policy import DEFAULT, Policy, Route
 from git_lifeline.model.record import DIRECT, PROPOSAL, REJECTED, Record
 from git_lifeline.model.secrets import refuse_secrets
@@ -17,8 +17,6 @@ from git_lifeline.ops import bridge, outbox, policy
 from git_lifeline.ops.ledger import Ledger
 from git_lifeline.store import names
 from git_lifeline.store.item import Item
-
-_MAX_PATHS = 100
 
 
 class WriteDenied(LifelineError):
@@ -99,7 +97,7 @@ def _code(ledger: Ledger, user: str, revision: str | None) -> Code | None:
         return os.fsencode(value).decode(errors="replace")
 
     def code_paths(paths: Sequence[str]) -> tuple[str, ...]:
-        return tuple(map(text, [path for path in paths if not names.is_bookkeeping(path)][:_MAX_PATHS]))
+        return tuple(map(text, [path for path in paths if not names.is_bookkeeping(path)][:MAX_CODE_PATHS]))
 
     if revision:
         status = worktree.Status("", history.resolve(ledger.repo, revision), [])
@@ -112,7 +110,12 @@ def _code(ledger: Ledger, user: str, revision: str | None) -> Code | None:
         return code
     head = history.log(ledger.repo, [status.commit], "-1")[0]
     return replace(
-        code, commit=head.id, author=head.email, date=head.date, files=code_paths(list(head.changes))
+        code,
+        commit=head.id,
+        author=head.email,
+        date=head.date,
+        files=code_paths(list(head.changes)),
+        subject=head.subject[:MAX_CODE_SUBJECT],
     )
 
 
@@ -138,7 +141,12 @@ def submit_many(
     with ledger.writing():
         for entries, agent in ledger.reporter.track(writes, "Checking entries", len(writes)):
             first = entries[0]
-            route = _admit(entries, agent, rules, propose=propose, allow_secret=allow_secret)
+            try:
+                route = _admit(entries, agent, rules, propose=propose, allow_secret=allow_secret)
+            except LifelineError as error:
+                if len(writes) > 1:
+                    error.add_note(f"That is entry {len(outcomes) + 1} of the batch. Nothing was written.")
+                raise
             keys = [("id", first.id), *[("key", first.dedup_key)] * bool(first.dedup_key)]
             outcome = next((repeats[key] for key in keys if key in repeats), None) or _earlier(
                 ledger, entries

@@ -1,18 +1,16 @@
 """Which remote carries a line, and whether its view may travel with the code."""
 
-import os
 from contextlib import suppress
 from typing import NamedTuple
 
-from git_lifeline import files
 from git_lifeline.git import refs
 from git_lifeline.git import remote as remotes
+from git_lifeline.git.exclude import set_excluded
 from git_lifeline.git.process import GitError
 from git_lifeline.git.repo import Repo
 from git_lifeline.store import names
 
 _REFSPEC_START = f"+{names.LOCAL}*:{names.TRACKING}"
-_EXCLUDE_NOTE = b"# git lifeline: the view of a line that does not travel with the code"
 
 
 class Binding(NamedTuple):
@@ -67,7 +65,7 @@ def bind(repo: Repo, line: str, remote: str) -> Binding:
     repo.config.set(f"lifeline.{line}.url", remotes.address(repo, remote) or "")
     repo.config.set(f"lifeline.{line}.public", str(public).lower())
     repo.config.set(f"lifeline.{line}.remote", remote)
-    set_excluded(repo, line, not public)
+    set_excluded(repo, names.view_name(line), not public)
     return Binding(remote, True, public)
 
 
@@ -97,18 +95,3 @@ def add_refspec(repo: Repo, remote: str) -> None:
             repo.config.unset(f"remote.{remote}.fetch", spec)
     if not our_refspecs(repo, remote):
         repo.config.add(f"remote.{remote}.fetch", refspec(remote))
-
-
-def set_excluded(repo: Repo, line: str, excluded: bool) -> None:
-    """Keep a line's view out of `git add -A`, or let it in."""
-    path = repo.common_dir / "info" / "exclude"
-    pattern = os.fsencode(f"/{names.view_name(line)}")
-    text = path.read_bytes() if path.exists() else b""
-    ours = _EXCLUDE_NOTE + b"\n" + pattern + b"\n"
-    if excluded and pattern not in text.splitlines():
-        # Appended, since writers of different lines hold different locks.
-        path.parent.mkdir(exist_ok=True)
-        with path.open("ab") as file:
-            file.write(ours if text.endswith(b"\n") or not text else b"\n" + ours)
-    elif not excluded and ours in text:
-        files.replace(path, text.replace(ours, b""))

@@ -98,7 +98,7 @@ def _sound(record: Record) -> Record:
         _verified(entry)
     if record.type == records.PROPOSAL:
         # A reviewer is shown one entry and what it revokes, so nothing else may ride along.
-        first, *rest = record.entries or [None]
-        if first is None or first.id != record.id or any(e and e.kind != "correction" for e in rest):
+        first, rest = record.entries[:1], record.entries[1:]
+        if [entry.id for entry in first] != [record.id] or any(entry.kind != "correction" for entry in rest):
             raise InvalidInput("it does not hold the entry that it proposes, with corrections only")
     return record

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from git_lifeline.errors import InvalidInput
+from git_lifeline.git.ancestry import is_ancestor
 from git_lifeline.git.commits import Commit
 from git_lifeline.git.objects import BadObject, Change, File
 from git_lifeline.git.process import GitError
@@ -62,9 +63,9 @@ def _merge(line: Line, ref: str, theirs: str, source: str) -> tuple[Commit | str
         except InvalidInput as error:
             line.reporter.notice(f"{ref}:{change.path} from {source} is left out: {error}")
 
-    if len(taken) == len(changes) and (ours is None or _is_ancestor(line, ours, theirs)):
+    if len(taken) == len(changes) and (ours is None or is_ancestor(line.repo, ours, theirs)):
         return theirs, items
-    if not taken and ours and _is_ancestor(line, theirs, ours):
+    if not taken and ours and is_ancestor(line.repo, theirs, ours):
         return None, []
     return Commit(ours, taken, f"merge: {source}", merged=theirs), items
 
@@ -76,7 +77,3 @@ def _carry(change: Change, file: File, only_ours: Sequence[str]) -> bool:
     if any(path.startswith(f"{change.path}/") for path in only_ours):
         return False
     return change.old is None or file < change.old
-
-
-def _is_ancestor(line: Line, older: str, newer: str) -> bool:
-    return line.repo.try_git("merge-base", "--is-ancestor", older, newer) is not None

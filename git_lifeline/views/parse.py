@@ -191,7 +191,7 @@ def _readings(title: str, fields: dict[str, str], body: str, legacy: bool) -> It
         body=(body if "escaped" in fields else unix).rstrip().removesuffix("\n---" if legacy else ""),
         dedup_key=json.loads(fields["dedup_key"]) if "dedup_key" in fields else None,
         code=Code.from_json(json.loads(fields["code"])) if "code" in fields else None,
-        **trimmed,  # type: ignore[arg-type]
+        **trimmed,
     )
     yield entry
     # A body may hold CRs of its own, in a file whose line endings were or were not converted.
