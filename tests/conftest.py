@@ -70,3 +70,10 @@ def laptop(world, origin):
 @pytest.fixture
 def desktop(world, origin):
     return world.clone(origin, "desktop")
+
+
+@pytest.fixture
+def without_us():
+    """An environment whose PATH lacks our program."""
+    folders = [folder for folder in os.get_exec_path() if not Path(folder, "git-lifeline").exists()]
+    return {"PATH": os.pathsep.join(folders)}

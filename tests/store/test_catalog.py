@@ -1,0 +1,76 @@
+"""The incremental catalog must agree with the definitions, whatever the order of arrival."""
+
+import random
+from dataclasses import replace
+from datetime import timedelta
+
+import pytest
+
+from git_lifeline.model import body as bodies
+from git_lifeline.model.blob import keep_best
+from git_lifeline.model.order import ordered, superseded
+from git_lifeline.store.catalog import Catalog
+from git_lifeline.store.database import Database
+from git_lifeline.store.ingest import ingest
+from git_lifeline.store.item import Item
+from tests.strategies import random_ledger
+
+
+def arrive(batches):
+    catalog = Catalog(Database.create(None))
+    for batch in batches:
+        best = {}
+        for entry in batch:
+            keep_best(best, entry)
+        ingest(catalog.db, [item for item in map(Item.of, best.values()) if catalog.lacks(item)])
+    return catalog
+
+
+def state(catalog):
+    return {
+        "rows": catalog.history(),
+        "blobs": list(catalog.blobs()),
+        "threads": catalog.threads(),
+        "live": catalog.live_checkpoints(),
+        "pinned": catalog.pinned(),
+        "contested": catalog.contested(),
+        "tally": catalog.db.sql("SELECT * FROM tally ORDER BY kind").fetchall(),
+    }
+
+
+def by_definition(entries):
+    in_order = ordered(entries)
+    retired = superseded(entries) & {entry.id for entry in entries}
+    ancestors = {}
+    for entry in in_order:
+        ancestors[entry.id] = {a for p in entry.parents if p in ancestors for a in (p, *ancestors[p])}
+    newest = {entry.thread: entry for entry in in_order}
+    closed = {e.id for e in entries if e.kind == "open" and e.id in retired}
+    closed |= {key for key, e in newest.items() if "closed" in bodies.fields(e.body) and e.id not in retired}
+    standing = [
+        e for e in in_order if e.kind == "checkpoint" and e.id not in retired and e.thread not in closed
+    ]
+    live = [
+        e.id for e in standing if not any(o.thread == e.thread and e.id in ancestors[o.id] for o in standing)
+    ]
+    return [entry.id for entry in in_order], retired, live[::-1]
+
+
+@pytest.mark.parametrize("seed", range(150))
+def test_any_arrival_order_gives_the_same_state(seed):
+    rng = random.Random(seed)
+    entries = [entry for entry in random_ledger(rng, 40) if rng.random() < 0.95]
+    twins = [
+        replace(entry, ts=entry.ts + timedelta(microseconds=rng.randint(1, 90))) for entry in entries[::5]
+    ]
+    shuffled = rng.sample(entries + twins, len(entries + twins)) if seed % 3 else twins + entries
+    size = rng.choice([1, 1, 3, 10])
+    piecemeal = arrive(shuffled[start : start + size] for start in range(0, len(shuffled), size))
+
+    assert state(piecemeal) == state(arrive([entries]))
+    found = (
+        [e.id for e in piecemeal.entries()],
+        set(piecemeal.superseded()),
+        [r.id for r in piecemeal.live_checkpoints()],
+    )
+    assert found == by_definition(entries)
