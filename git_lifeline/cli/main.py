@@ -102,11 +102,11 @@ def cli() -> None:
     """Keep a project's reasoning in git: why it is as it is, what is decided, where work stopped."""
 
 
-def main() -> None:
+def run() -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    sys.exit(_run(sys.argv[1:]))
+    return _run(sys.argv[1:])
 
 
 def _run(args: list[str]) -> int:

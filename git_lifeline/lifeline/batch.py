@@ -1,10 +1,15 @@
 """`Lifeline`: the ledger as a plain store of ready-made entries."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from git_lifeline.lifeline.handle import Handle
-from git_lifeline.model.draft import Outcome
 from git_lifeline.model.entry import HUMAN, Entry
+
+if TYPE_CHECKING:
+    from git_lifeline.model.draft import Outcome
 
 
 class Batch(Handle):

@@ -8,7 +8,7 @@ from typing import Self
 
 from git_lifeline.errors import InvalidInput
 from git_lifeline.git.repo import Repo
-from git_lifeline.model.draft import Actor
+from git_lifeline.model.actor import Actor
 from git_lifeline.model.entry import HUMAN
 from git_lifeline.ops.ledger import Ledger, open_ledger, split_id
 from git_lifeline.report import Reporter

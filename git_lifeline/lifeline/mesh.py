@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 from git_lifeline.errors import InvalidInput
 from git_lifeline.lifeline.importing import Importing
 from git_lifeline.lifeline.relating import Relating
-from git_lifeline.model.draft import Outcome, tidy_line
 
 if TYPE_CHECKING:
+    from git_lifeline.model.draft import Outcome
     from git_lifeline.ops.mesh import LineSummary, Sighting
 
 
@@ -31,6 +31,7 @@ class Mesh(Relating, Importing):
         self, to: str, *, ids: Sequence[str] = (), kind: str | None = None, allow_secret: bool = False
     ) -> list[Outcome]:
         """Copy entries of this line, by `ids` or every standing one of `kind`, to the line `to`."""
+        from git_lifeline.model.draft import tidy_line
         from git_lifeline.ops.promote import chosen, promote
 
         target = self.on(tidy_line(to, "line"))

@@ -48,7 +48,7 @@ class Reading(Handle):
 
     def resume(self, thread: str | None = None) -> list[Checkpoint]:
         """Where work stopped in every open thread, or in one, newest first."""
-        from git_lifeline.ops.read import resume
+        from git_lifeline.ops.resume import resume
 
         with self._ledger() as ledger:
             return resume(ledger, thread)

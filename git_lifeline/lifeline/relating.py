@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 from git_lifeline.errors import InvalidInput
 from git_lifeline.lifeline.writing import Writing
-from git_lifeline.model.draft import Outcome
 
 if TYPE_CHECKING:
+    from git_lifeline.model.draft import Outcome
     from git_lifeline.model.graph import Graph
 
 

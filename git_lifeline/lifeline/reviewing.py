@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from git_lifeline.lifeline.handle import Handle
-from git_lifeline.model.draft import Outcome
 from git_lifeline.model.record import APPROVED, REJECTED
 from git_lifeline.model.when import parse_since
 
 if TYPE_CHECKING:
+    from git_lifeline.model.draft import Outcome
     from git_lifeline.model.policy import Policy
     from git_lifeline.ops.review import AuditRow, Proposal
 

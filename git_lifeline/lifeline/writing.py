@@ -1,20 +1,22 @@
 """`Lifeline`: recording entries."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from git_lifeline.lifeline.handle import Handle
-from git_lifeline.model.draft import Draft, Outcome
 
 if TYPE_CHECKING:
+    from git_lifeline.model.draft import Outcome
     from git_lifeline.ops.write import Writer
 
 
 class Writing(Handle):
     @contextmanager
-    def _writer(self, allow_secret: bool, commit: str | None = None) -> Iterator["Writer"]:
+    def _writer(self, allow_secret: bool, commit: str | None = None) -> Iterator[Writer]:
         from git_lifeline.ops.write import Writer
 
         with self._ledger(write=True) as ledger:
@@ -39,6 +41,7 @@ class Writing(Handle):
 
         `paths` start at the top of the work tree. `commit` is the revision that it explains, if not HEAD.
         """
+        from git_lifeline.model.draft import Draft
         from git_lifeline.ops.record import record
 
         linked = [self._project_path(path) for path in ([paths] if isinstance(paths, str) else paths)]

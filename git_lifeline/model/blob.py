@@ -62,7 +62,7 @@ def encode(entry: Entry) -> bytes:
 
 
 def decode(stored: bytes) -> Entry:
-    return from_json(json.loads(stored))
+    return from_json(json.loads(stored.decode()))
 
 
 def precedence(entry: Entry, stored: bytes | None = None) -> tuple[Any, ...]:

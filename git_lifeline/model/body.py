@@ -24,7 +24,8 @@ _EOL = r"[ \t]*\r?(?:\n|\Z)"
 _INDENTED = r"(?:(?:[ \t]*\r?\n)*+[ \t]+\S[^\n]*(?:\n|\Z))++"
 _FIELD = "|".join(rf"{name}:[ \t]*{value}" for name, value in _FIELDS.items())
 _LEADING = re.compile(rf"(?:(?:{_FIELD}){_EOL}|(?:{'|'.join(_BLOCKS)}):{_EOL}{_INDENTED})*+")
-_TRAILING = re.compile(rf"(?m)^(?:(?:labels|origin|paths|cites):{_EOL}{_INDENTED}|repeats: {_ID}$)")
+_CONTENTS = re.compile(f"{_EOL}({_INDENTED})")
+_TRAILING = rf"(?m)^(?:(?:labels|origin|paths|cites):{_EOL}{_INDENTED}|repeats: {_ID}$)"
 
 is_thread = re.compile(_THREAD).fullmatch
 
@@ -65,7 +66,10 @@ def has_priority(body: str) -> bool:
 
 
 def _block(body: str, name: str) -> list[str]:
-    found = f"{name}:" in body and re.search(rf"(?m)^{name}:{_EOL}({_INDENTED})", body)
+    # A search for plain text, since compiling one pattern for each name would slow every start.
+    text, start, found = f"\n{body}", 0, None
+    while not found and (start := text.find(f"\n{name}:", start) + 1):
+        found = _CONTENTS.match(text, start + len(name) + 1)
     return [line.strip() for line in found[1].split("\n") if line.strip()] if found else []
 
 
@@ -104,7 +108,8 @@ def compose(leading: Mapping[str, str], *paragraphs: str) -> str:
 
 def prose(body: str) -> str:
     """What the writer said, without the bookkeeping."""
-    return _TRAILING.sub("", body[_leading_end(body) :]).strip()
+    text = body[_leading_end(body) :]
+    return (re.sub(_TRAILING, "", text) if ":" in text else text).strip()
 
 
 def excerpt(body: str, width: int = 400) -> str:
@@ -114,4 +119,4 @@ def excerpt(body: str, width: int = 400) -> str:
         if verdict := re.search(r"(?im)^#+ *(decision|decision outcome|rationale|why) *:? *\r?$", text):
             text = text[verdict.end() :]
         text = re.sub(r"(?m)^#+ .*", "", text[: width * 4]).strip() or text
-    return " ".join(text[: width * 4].split())[:width]
+    return " ".join(text[: width * 2].split())[:width]

@@ -5,18 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from git_lifeline.errors import InvalidInput
-from git_lifeline.model.entry import HUMAN
-
-
-@dataclass(frozen=True, slots=True)
-class Actor:
-    """Who writes. Any `agent` but `human` is subject to the write policy."""
-
-    author: str | None = None
-    """None stands for $LIFELINE_AUTHOR, else git's identity."""
-    agent: str = HUMAN
-    provider: str = "none"
-    model: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,5 @@
 """The entry, and the id that its content gives it."""
 
-import hashlib
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -9,6 +8,7 @@ from typing import Any
 
 from git_lifeline.errors import InvalidInput, LimitExceeded
 from git_lifeline.model import body as bodies
+from git_lifeline.model.digest import sha256
 
 KINDS = (
     "bootstrap",
@@ -35,6 +35,8 @@ MAX_BODY = 1 << 20
 MAX_PARENTS = 1000
 MAX_CODE_PATHS = 100
 MAX_CODE_SUBJECT = 72
+
+_LABELS = ("author", "agent", "provider", "model", "summary", "dedup key")
 
 is_id = re.compile("[0-9a-f]{64}").fullmatch
 
@@ -102,13 +104,13 @@ class Entry:
 
     def __post_init__(self) -> None:
         check_kind(self.kind)
-        for name in ("author", "agent", "provider", "model", "summary"):
-            _check_text(name, getattr(self, name))
-        if self.dedup_key is not None:
-            _check_text("dedup key", self.dedup_key)
+        labels = (self.author, self.agent, self.provider, self.model, self.summary, self.dedup_key or "")
+        for name, value in zip(_LABELS, labels, strict=True):
+            if not (type(value) is str and len(value) <= MAX_SUMMARY and value.isascii()):
+                _check_text(name, value)
         if len(_text(self.body, "the body").encode()) > MAX_BODY:
             raise LimitExceeded("the body", "1 MiB", hint="keep the reasoning, and link to the rest")
-        if not isinstance(self.parents, list | tuple) or not all(is_id(str(p)) for p in self.parents):
+        if not isinstance(self.parents, (list, tuple)) or not all(map(is_id, map(str, self.parents))):
             raise InvalidEntry("parents must be a list of full ids")
         if len(self.parents) > MAX_PARENTS:
             raise LimitExceeded("the number of parents", f"{MAX_PARENTS:,}")
@@ -123,13 +125,13 @@ class Entry:
         return [self.kind, self.author, self.agent, self.provider, self.model, self.summary, self.body]
 
     def compute_id(self) -> str:
-        values = (value.encode() for value in (*self._hashed(), *sorted(self.parents)))
-        return hashlib.sha256(b"v2\n" + b"".join(b"%d:%s\n" % (len(v), v) for v in values)).hexdigest()
+        values = map(str.encode, self._hashed() + sorted(self.parents))
+        return sha256(b"v2\n" + b"".join([b"%d:%s\n" % (len(value), value) for value in values]))
 
     def v1_id(self) -> str:
         """The id under the scheme that lifeline-context used before 0.5.0."""
         values = (*self._hashed(), "|".join(sorted(self.parents)), "")
-        return hashlib.sha256("\n".join(values).encode()).hexdigest()
+        return sha256("\n".join(values).encode())
 
     def verify(self) -> bool:
         return self.id == self.compute_id()

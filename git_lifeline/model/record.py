@@ -2,9 +2,8 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from git_lifeline.model import blob
 from git_lifeline.model.entry import Entry
@@ -12,8 +11,7 @@ from git_lifeline.model.entry import Entry
 PROPOSAL, APPROVED, REJECTED, DIRECT = "proposal", "approved", "rejected", "direct"
 
 
-@dataclass(frozen=True, slots=True)
-class Record:
+class Record(NamedTuple):
     type: str
     """One of the four above. A later version's types are carried, and otherwise ignored."""
     id: str

@@ -1,16 +1,12 @@
 """Gathering what a brief is made of. Every query is bounded by the budget, not by the ledger."""
 
 import os
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
-from functools import partial
 from itertools import chain, zip_longest
 
 from git_lifeline.errors import InvalidInput
-from git_lifeline.model.checkpoint import Checkpoint
 from git_lifeline.model.row import Row
-from git_lifeline.ops import read, threads
+from git_lifeline.ops import resume, threads
 from git_lifeline.ops.ledger import Ledger
 from git_lifeline.store import names
 from git_lifeline.store.catalog import Catalog
@@ -102,14 +98,8 @@ def _decisions(ledger: Ledger, thread: str | None, most: int) -> Section:
 
 def _resume(ledger: Ledger, thread: str | None, most: int) -> Section:
     catalog = ledger.catalog
-    closed = thread and any(found.closed for found in catalog.threads(thread))
-    rows = [] if closed else catalog.live_checkpoints(thread, most)
-    per_thread = Counter(row.thread for row in rows)
-
-    def load(row: Row) -> Checkpoint:
-        return replace(read.checkpoints(catalog, [row])[0], concurrent=per_thread[row.thread] > 1)
-
-    items = [checkpoint_item(row, partial(load, row), favoured=row is rows[0]) for row in rows]
+    rows = resume.live(catalog, thread, most)
+    items = [checkpoint_item(row, load, favoured=not place) for place, (row, load) in enumerate(rows.items())]
     total = len(rows) if thread or len(rows) < most else catalog.count_live_checkpoints()
     return Section("Resume", items, total, command(ledger, "resume"), weight=4)
 

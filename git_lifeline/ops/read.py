@@ -1,11 +1,9 @@
-"""Entries, threads and checkpoints, with what the rest of the ledger says about them."""
+"""Entries and threads, with what the rest of the ledger says about them."""
 
-from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
 
 from git_lifeline.errors import LifelineError, UnknownId
-from git_lifeline.model.checkpoint import Checkpoint, Progress
 from git_lifeline.model.entry import check_kind
 from git_lifeline.model.record import PROPOSAL
 from git_lifeline.model.results import EntryState
@@ -64,26 +62,9 @@ def history(
 
 
 def all_threads(catalog: Catalog) -> list[Thread]:
-    """Every thread, most recently active first. An open entry is one even before anything is written in it."""
+    """Every thread, most recently active first. An open entry is one from the start."""
     found = catalog.threads()
     keys = {thread.key for thread in found}
     waiting = (row for row in catalog.history(kind="open") if row.id not in keys)
     found += (Thread(row.id, row.summary, 0, row.id, row.ts, not row.standing) for row in waiting)
     return sorted(found, key=lambda thread: thread.updated, reverse=True)
-
-
-def checkpoints(catalog: Catalog, rows: Sequence[Row]) -> list[Checkpoint]:
-    per_thread = Counter(row.thread for row in rows)
-    entries = ((row.thread, catalog.entry(row.id)) for row in rows)
-    return [
-        Checkpoint(entry, threads.label(catalog, thread), Progress.read(entry.body), per_thread[thread] > 1)
-        for thread, entry in entries
-    ]
-
-
-def resume(ledger: Ledger, thread: str | None) -> list[Checkpoint]:
-    catalog = ledger.catalog
-    key = thread and threads.existing_thread(catalog, thread, ledger.name)
-    if key and any(found.closed for found in catalog.threads(key)):
-        return []
-    return checkpoints(catalog, catalog.live_checkpoints(key))

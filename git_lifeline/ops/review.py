@@ -8,7 +8,8 @@ from datetime import datetime
 from git_lifeline.errors import AmbiguousId, InvalidInput, UnknownId
 from git_lifeline.git import worktree
 from git_lifeline.model import when
-from git_lifeline.model.draft import Actor, Outcome, tidy_body
+from git_lifeline.model.actor import Actor
+from git_lifeline.model.draft import Outcome, tidy_body
 from git_lifeline.model.entry import HUMAN, Entry
 from git_lifeline.model.record import APPROVED, DIRECT, PROPOSAL, REJECTED, Record
 from git_lifeline.model.row import Row

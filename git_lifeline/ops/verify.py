@@ -1,18 +1,22 @@
 """Checking a line from its objects up, without trusting the catalog."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from git_lifeline.errors import InvalidInput
-from git_lifeline.git.objects import BadObject
+from git_lifeline.git.objects import BadObject, File
 from git_lifeline.git.process import GitError
+from git_lifeline.model import blob
 from git_lifeline.model import body as bodies
 from git_lifeline.model.entry import Entry
+from git_lifeline.model.record import Record
 from git_lifeline.ops import view
 from git_lifeline.ops.ledger import Ledger, each_ledger, split_id
 from git_lifeline.store import names, trees
-from git_lifeline.store.item import is_item_path
-from git_lifeline.views import text
+from git_lifeline.store.item import Item, is_item_path
+from git_lifeline.views import markdown, text
 
 
 @dataclass(slots=True)
@@ -33,21 +37,40 @@ class Verified:
 def verify(ledger: Ledger, *, mesh: bool = True) -> Verified:
     """Without `mesh`, the line must stand alone: a parent in any other line is damage."""
     report = Verified()
-    parents = {entry.id: entry.parents for entry in _stored_entries(ledger, report)}
-    report.entries = len(parents)
+    entries = {entry.id: entry for entry in _stored_entries(ledger, report)}
+    report.entries = len(entries)
     missing = [
-        (child, parent) for child, above in parents.items() for parent in above if parent not in parents
+        (id_, parent) for id_, entry in entries.items() for parent in entry.parents if parent not in entries
     ]
     _check_parents(ledger, missing, report, mesh=mesh)
-    if (path := view.path_of(ledger)) and path.exists():
+    if (path := view.path_of(ledger)) and path.exists() and not _is_exact(path, ledger, entries):
         parsed = view.read(path)
         report.damage += (f"{path.name}, {problem}" for problem in parsed.problems)
         if parsed.conflicted:
             report.damage.append(f"{path.name} has conflict markers")
-        if extra := len(parsed.entries.keys() - parents.keys()):
+        if extra := len(parsed.entries.keys() - entries.keys()):
             advice = f"`git lifeline migrate --from {path.name}` takes them in"
             report.notes.append(f"{path.name} holds {text.entries(extra)} that the ledger lacks; {advice}")
     return report
+
+
+def _is_exact(path: Path, ledger: Ledger, entries: Mapping[str, Entry]) -> bool:
+    """Whether the view is these entries, or the first of them. Writing it is much quicker than parsing it."""
+    with path.open("rb") as file:
+        for text in markdown.render(filter(None, map(entries.get, ledger.catalog.ids()))):
+            if (found := file.read(len(text))) != text:
+                return not found
+        return not file.read(1)
+
+
+def _load(ledger: Ledger, ref: str, path: str, file: File) -> Entry | Record:
+    """A sound entry needs no schema, whose import would double the time of a small ledger."""
+    with suppress(Exception):  # Whatever is amiss, the full check names it.
+        data = ledger.objects.read(file.oid, limit=blob.MAX_BLOB)
+        item = Item(entry := blob.decode(data), data)
+        if file.mode == "100644" and entry.verify() and (item.ref(ledger.name), item.path) == (ref, path):
+            return entry
+    return trees.load(ledger.objects, ledger.name, ref, path, file).value
 
 
 def _stored_entries(ledger: Ledger, report: Verified) -> Iterator[Entry]:
@@ -65,7 +88,7 @@ def _stored_entries(ledger: Ledger, report: Verified) -> Iterator[Entry]:
             report.damage.append(f"{ref}: {error}")
     for ref, path, file in ledger.reporter.track(files, "Verifying", len(files)):
         try:
-            value = trees.load(ledger.objects, ledger.name, ref, path, file).value
+            value = _load(ledger, ref, path, file)
         except (InvalidInput, GitError) as error:
             report.damage.append(f"{ref}:{path}: {error}")
         else:

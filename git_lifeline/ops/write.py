@@ -8,7 +8,8 @@ from git_lifeline.errors import InvalidInput, LifelineError
 from git_lifeline.git import history, worktree
 from git_lifeline.model import body as bodies
 from git_lifeline.model import when
-from git_lifeline.model.draft import Actor, Outcome, tidy_line
+from git_lifeline.model.actor import Actor
+from git_lifeline.model.draft import Outcome, tidy_line
 from git_lifeline.model.entry import HUMAN, MAX_CODE_PATHS, MAX_CODE_SUBJECT, Code, Entry
 from git_lifeline.model.policy import DEFAULT, Policy, Route
 from git_lifeline.model.record import DIRECT, PROPOSAL, REJECTED, Record

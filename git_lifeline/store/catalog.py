@@ -113,6 +113,9 @@ class Catalog:
         order = _NEWEST if newest_first else "ORDER BY rank, id"
         return self._rows(f"WHERE kind = ? AND standing = 1 {order} LIMIT ?", kind, limit)
 
+    def ids(self) -> list[str]:
+        return self.db.column("SELECT id FROM entries ORDER BY rank, id")
+
     def superseded(self) -> list[str]:
         return self.db.column("SELECT id FROM entries WHERE NOT standing ORDER BY rank, id")
 

@@ -1,11 +1,11 @@
 """One stored file, an entry or a review record, and the one place where it belongs."""
 
-import hashlib
 import re
 from typing import NamedTuple
 
 from git_lifeline.model import blob
 from git_lifeline.model import record as records
+from git_lifeline.model.digest import sha256
 from git_lifeline.model.entry import Entry
 from git_lifeline.model.record import Record
 from git_lifeline.store import names
@@ -21,7 +21,7 @@ class Item(NamedTuple):
 
     @property
     def digest(self) -> str:
-        return hashlib.sha256(self.data).hexdigest()
+        return sha256(self.data)
 
     @property
     def path(self) -> str:

@@ -1,10 +1,11 @@
 """Where things live: refs, paths in their trees, and file names."""
 
-import hashlib
 import re
+from functools import lru_cache
 
 from git_lifeline.errors import InvalidInput
 from git_lifeline.model.body import is_thread
+from git_lifeline.model.digest import sha256
 
 LEDGER = "ledger"
 LOCAL = "refs/lifeline/"
@@ -17,13 +18,14 @@ _LONGEST = 240
 _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
 
 
+@lru_cache(maxsize=4096)
 def escape(name: str) -> str:
     """Any name as one ref component, distinct even where the file system ignores case."""
     escaped = re.sub(r"[^a-z0-9_-]", lambda found: _percent(found[0]), name)
     if _WINDOWS_DEVICE.fullmatch(escaped):
         return _percent(escaped[0]) + escaped[1:]
     if len(escaped) > _LONGEST:  # Only a thread can be this long, and its entries spell out its name.
-        return f"{escaped[:160]}%%{hashlib.sha256(name.encode()).hexdigest()}"
+        return f"{escaped[:160]}%%{sha256(name.encode())}"
     return escaped
 
 

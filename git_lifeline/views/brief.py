@@ -113,6 +113,7 @@ def entry_item(row: Row, *, tags: Sequence[str] = (), why: str | None = None, **
 def checkpoint_item(row: Row, load: Callable[[], Checkpoint], *, favoured: bool) -> Item:
     checkpoint = cache(load)
 
+    @cache
     def text(title: int, detail: int) -> str:
         state = checkpoint()
         start = f"- [{row.id[:8]}] {'(concurrent) ' if state.concurrent else ''}"

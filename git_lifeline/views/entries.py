@@ -1,14 +1,18 @@
 """Entries, checkpoints and search hits as text and as JSON, the same at every door."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from git_lifeline.model import blob
 from git_lifeline.model.body import MAIN
-from git_lifeline.model.checkpoint import Checkpoint
 from git_lifeline.model.entry import HUMAN, Entry, is_id
-from git_lifeline.model.results import EntryState, Hit
 from git_lifeline.views.text import one_line, visible
+
+if TYPE_CHECKING:
+    from git_lifeline.model.checkpoint import Checkpoint
+    from git_lifeline.model.results import EntryState, Hit
 
 
 def entry_json(entry: Entry) -> dict[str, Any]:

@@ -1,0 +1,272 @@
+"""CPU time of whole processes, beside lifeline-context and at scale. Prints the tables of docs/performance.md.
+
+python tests/benchmarks/speed.py --peer VENV [--sizes 100 10000] [--only peer scale clone pack]
+"""
+
+import argparse
+import itertools
+import os
+import random
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from git_lifeline import Entry, Lifeline
+from git_lifeline.views.markdown import render
+
+US = [str(Path(sys.executable).with_name("git-lifeline"))]
+TARGETS = {
+    "context": (0.4, 0.1, 0.02),
+    "resume": (0.4, 0.1, 0.02),
+    "log": (0.75, 0.75, 0.75),
+    "guard --git": (0.75, 0.75, 0.75),
+    "checkpoint": (0.75, 0.2, 0.02),
+    "recall": (1.1, 0.35, 0.05),
+    "migrate": (1.25, 1.25, 1.0),
+    "verify": (1.0, 2.0, 2.0),
+}
+SIZES = (100, 10_000, 50_000)
+SECONDS_PER_MEASUREMENT = 4
+serial = itertools.count()
+
+_rng = random.Random(0)
+WORDS = ["".join(_rng.choices("etaoinshrdlucmfwyp", k=_rng.randint(3, 9))) for _ in range(20_000)]
+ZIPF = list(itertools.accumulate(1 / rank for rank in range(1, len(WORDS) + 1)))
+
+
+def words(rng, count):
+    return " ".join(rng.choices(WORDS, cum_weights=ZIPF, k=count))
+
+
+def synthetic(size, threads=10):
+    """Summaries of about 70 characters and bodies of about 600: 10% checkpoints, 2% corrections, 3% open."""
+    rng, start = random.Random(size), datetime(2025, 1, 1, tzinfo=UTC)
+    last, decisions, heads = [], [], {}
+    for number in range(size):
+        roll, body, parents = rng.random(), words(rng, 86), last
+        kind = rng.choice(["decision", "note", "feature", "fix"]) if number else "bootstrap"
+        if number and roll < 0.10:
+            kind, thread = "checkpoint", f"t{rng.randrange(threads)}"
+            lists = "".join(f"\n{name}:\n  - {words(rng, 28)}" for name in ("goal", "done", "next"))
+            body, parents = f"thread: {thread}{lists}", heads.get(thread, last)
+        elif decisions and roll < 0.12:
+            kind, parents = "correction", [decisions.pop(rng.randrange(len(decisions)))]
+        elif number and roll < 0.15:
+            kind = "open"
+        ts = start + timedelta(minutes=number)
+        entry = Entry(kind=kind, author="bench", summary=words(rng, 10), body=body, parents=parents, ts=ts)
+        last = [entry.id]
+        if kind == "checkpoint":
+            heads[thread] = last
+        decisions += last * (kind == "decision")
+        yield entry
+
+
+def write_view(path, size, threads=10):
+    with path.open("wb") as file:
+        file.writelines(render(synthetic(size, threads)))
+    return path
+
+
+def git(repo, *args):
+    return subprocess.run(
+        ["git", *map(str, args)], cwd=repo, check=True, capture_output=True, text=True
+    ).stdout
+
+
+def new_repo(path):
+    """A project with one pushed commit."""
+    git(path.parent, "init", "-q", "--bare", f"{path}.git")
+    git(path.parent, "clone", "-q", f"{path}.git", path)
+    git(path, "commit", "-q", "--allow-empty", "-m", "Start")
+    git(path, "push", "-q", "origin", "main")
+    return path
+
+
+def cost(repo, args, stdin=""):
+    """CPU seconds and peak MiB of a process with its children."""
+    with tempfile.TemporaryFile() as feed, tempfile.TemporaryFile() as output:
+        feed.write(stdin.encode())
+        feed.seek(0)
+        process = subprocess.Popen(list(map(str, args)), cwd=repo, stdin=feed, stdout=output, stderr=output)
+        _, process.returncode, usage = os.wait4(process.pid, 0)
+        output.seek(0)
+        assert process.returncode == 0, (args, output.read()[-2000:])
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+
+
+def in_turn(*runs):
+    """The median cost of each run. They alternate, so that a noisy machine slows them alike."""
+    samples = [[] for _ in runs]
+    for _ in range(9):
+        for run, taken in zip(runs, samples, strict=True):
+            if sum(seconds for seconds, _ in taken) < SECONDS_PER_MEASUREMENT:
+                taken.append(run())
+    return [tuple(map(statistics.median, zip(*taken, strict=True))) for taken in samples]
+
+
+def arguments(name):
+    unique = f"step {next(serial)}"
+    return {
+        "log": ["log", "--kind", "decision", "--summary", unique, "--body", words(_rng, 86)],
+        "checkpoint": ["checkpoint", "--thread", "t1", "--next", unique],
+        "recall": ["recall", " ".join(WORDS[n] for n in (30, 200, 900))],
+    }.get(name, name.split())
+
+
+def against_peer(work, peer, size):
+    view, programs, repos = write_view(work / f"{size}.md", size), (US, peer), {}
+
+    def migrate(program):
+        repo = repos[program[0]] = new_repo(work / f"repo{next(serial)}")
+        cost(repo, [*program, "init"])
+        return cost(repo, [*program, "migrate", "--from", view])
+
+    results = {"migrate": in_turn(*(lambda program=program: migrate(program) for program in programs))}
+    ours, theirs = (repos[program[0]] for program in programs)
+    cost(
+        theirs, [*peer, "rebuild"]
+    )  # Its import leaves the view behind, and its next write would pay for that.
+    hook = {}
+
+    def run(program, name):
+        if program is US and name == "guard --git":
+            return cost(ours, [*US, "guard", "--git", "origin", "url"], hook["input"])
+        return cost(repos[program[0]], program + arguments(name))
+
+    for name in [name for name in TARGETS if name != "migrate"]:
+        if name == "guard --git":  # One explained commit to judge, and no entry left to send.
+            for program, repo in zip(programs, (ours, theirs), strict=True):
+                (repo / "code.py").write_text("code")
+                git(repo, "add", "code.py")
+                git(repo, "commit", "-qm", "Work")
+                run(program, "log")
+            cost(ours, [*US, "push"])
+            tip, base = git(ours, "rev-parse", "main", "origin/main").split()
+            hook["input"] = f"refs/heads/main {tip} refs/heads/main {base}\n"
+        for program in programs if name == "recall" else ():
+            run(program, name)
+        results[name] = in_turn(
+            *(lambda program=program, name=name: run(program, name) for program in programs)
+        )
+    return results
+
+
+def peer_table(work, peer, sizes):
+    columns = {size: against_peer(work, peer, size) for size in sizes}
+    print("| | " + " | ".join(f"{size:,}" for size in sizes) + " |\n|---" + "|---" * len(sizes) + "|")
+    for name, targets in TARGETS.items():
+        cells = []
+        for size, results in columns.items():
+            (ours, _), (theirs, _) = results[name]
+            target = dict(zip(SIZES, targets, strict=True)).get(size)
+            verdict = f" ({'≤' if ours / theirs <= target else '**misses**'} {target})" if target else ""
+            cells.append(f"{ours:.2f} / {theirs:.2f} s = {ours / theirs:.2g}{verdict}")
+        print(f"| `{name}` | {' | '.join(cells)} |")
+    memory = (" / ".join(f"{mib:.0f}" for _, mib in results["migrate"]) for results in columns.values())
+    print(f"| `migrate`, peak MiB | {' | '.join(memory)} |\n", flush=True)
+    return columns
+
+
+def filled(work, size, threads):
+    repo = new_repo(work / f"repo{next(serial)}")
+    cost(repo, [*US, "init"])
+    cost(repo, [*US, "migrate", "--from", write_view(work / "view.md", size, threads)])
+    return repo
+
+
+def take_in_ten(repo):
+    """The first read after `git fetch` has brought ten new entries."""
+    git(repo, "config", "lifeline.view", "manual")
+    cost(repo, [*US, "push"])
+    remote = Lifeline.open(f"{repo}.git", author="other")
+    cost(f"{repo}.git", [*US, "context"])
+
+    def run():
+        for number in range(10):
+            remote.log("note", words(_rng, 10), words(_rng, 86), thread=f"t{number % 3}")
+        git(repo, "fetch", "-q")
+        return cost(repo, [*US, "context"])
+
+    return run
+
+
+def scale_table(work):
+    repos = filled(work, 100, 10), filled(work, 100_000, 1000)
+    first = {repo: Lifeline.open(repo).history(limit=1)[0].entry.id for repo in repos}
+    runs = {
+        "`context`": lambda repo: lambda: cost(repo, [*US, "context"]),
+        "`show`": lambda repo: lambda: cost(repo, [*US, "show", first[repo][:12]]),
+        "`log`": lambda repo: lambda: cost(repo, US + arguments("log")),
+        "`context` that takes in 10 entries": take_in_ten,
+    }
+    print("| | 100 entries | 100,000 entries, 1,000 threads | Ratio | Peak MiB |\n|---|---|---|---|---|")
+    for name, prepare in runs.items():
+        (small, _), (large, mib) = in_turn(*map(prepare, repos))
+        print(f"| {name} | {small:.2f} s | {large:.2f} s | {large / small:.2f} | {mib:.0f} |", flush=True)
+    print()
+
+
+def first_read(work):
+    repo = filled(work, 10_000, 10)
+    git(repo, "add", "-A")
+    git(repo, "commit", "-qm", "Add the view\n\nLifeline: none needed")
+    git(repo, "push", "-q")
+
+    def read(*then):
+        clone = work / f"clone{next(serial)}"
+        git(work, "clone", "-q", f"{repo}.git", clone)
+        for command in then:
+            git(clone, *command)
+        return cost(clone, [*US, "context"])
+
+    fetch = ["fetch", "-q", "origin", "+refs/lifeline/*:refs/lifeline-remotes/origin/*"]
+    (view, _), (both, _) = in_turn(read, lambda: read(fetch))
+    print(
+        f"First read in a new clone of 10,000: {view:.2f} s from the view, {both:.2f} s from refs and view\n"
+    )
+
+
+def packed_size(work, appends=10_000):
+    repo = new_repo(work / f"repo{next(serial)}")
+    git(repo, "config", "lifeline.view", "manual")
+    git(repo, "config", "lifeline.outbox", "never")
+    lifeline = Lifeline.open(repo)
+    for _ in range(appends):
+        lifeline.log("note", words(_rng, 10), words(_rng, 86))
+    git(repo, "gc", "-q", "--prune=now")
+    size = sum(path.stat().st_size for path in (repo / ".git/objects/pack").iterdir())
+    print(f"{appends:,} single appends pack to {size / appends / 1000:.2f} KB each, index included\n")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--peer", type=Path, required=True, help="a venv that holds lifeline-context 0.6.1")
+    parser.add_argument("--sizes", type=int, nargs="+", default=SIZES)
+    parser.add_argument("--only", nargs="+", choices=["peer", "scale", "clone", "pack"])
+    options = parser.parse_args()
+    work = Path(tempfile.mkdtemp(prefix="lifeline-bench-"))
+    (work / ".gitconfig").write_text(
+        "[user]\nname = bench\nemail = bench@example.org\n[init]\ndefaultBranch = main\n"
+    )
+    os.environ.update(HOME=str(work), GIT_CONFIG_NOSYSTEM="1")
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    parts = {
+        "peer": lambda: peer_table(work, [str(options.peer.absolute() / "bin/lifeline")], options.sizes),
+        "scale": lambda: scale_table(work),
+        "clone": lambda: first_read(work),
+        "pack": lambda: packed_size(work),
+    }
+    try:
+        for name in options.only or parts:
+            parts[name]()
+    finally:
+        shutil.rmtree(work, ignore_errors=True)
+
+
+if __name__ == "__main__":
+    main()
