@@ -10,9 +10,14 @@ from git_lifeline.cli.output import json_option, say, say_json, tell
 
 @click.command()
 @click.option(
-    "--budget", type=click.IntRange(1), default=8000, show_default=True, help="At most N characters."
+    "--budget",
+    type=click.IntRange(1),
+    metavar="N",
+    default=8000,
+    show_default=True,
+    help="At most N characters.",
 )
-@click.option("--budget-tokens", type=click.IntRange(1), help="At most N tokens, instead.")
+@click.option("--budget-tokens", type=click.IntRange(1), metavar="N", help="At most N tokens, instead.")
 @click.option(
     "--tokenizer", metavar="NAME", help="estimate, or tiktoken[:ENCODING] (default: $LIFELINE_TOKENIZER)."
 )

@@ -20,6 +20,7 @@ SECTIONS: dict[str, dict[str, str]] = {
         "install-rules": "setup",
         "doctor": "setup",
         "uninstall": "setup",
+        "completion": "completion",
     },
     "Write": {
         "log": "write",
@@ -111,9 +112,7 @@ def run() -> int:
 
 def _run(args: list[str]) -> int:
     try:
-        # Shells complete the executable's name; people type the git subcommand.
-        name = "git-lifeline" if "_GIT_LIFELINE_COMPLETE" in os.environ else "git lifeline"
-        return int(cli.main(args, name, standalone_mode=False) or 0)
+        return int(cli.main(args, "git lifeline", standalone_mode=False) or 0)
     except click.exceptions.NoArgsIsHelpError as error:
         click.echo(error.format_message(), err=True)
         return _usage_status(args)

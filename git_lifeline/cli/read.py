@@ -21,7 +21,9 @@ _thread = click.option("--thread", metavar="THREAD", help="Only entries in this 
 
 @click.command()
 @click.argument("query", nargs=-1, required=True)
-@click.option("-k", type=click.IntRange(1), default=5, show_default=True, help="At most N results.")
+@click.option(
+    "-k", type=click.IntRange(1), metavar="N", default=5, show_default=True, help="At most N results."
+)
 @_kind
 @_thread
 @click.option("--all-lines", is_flag=True, help="Search every line.")
@@ -59,7 +61,7 @@ def show(id: str, as_json: bool) -> None:
 @_kind
 @_thread
 @click.option("--since", metavar="WHEN", help="An age (12h, 3d, 2w) or an ISO date.")
-@click.option("-n", "limit", type=click.IntRange(0), help="Only the newest N.")
+@click.option("-n", "limit", type=click.IntRange(0), metavar="N", help="Only the newest N.")
 @click.option("--graph", is_flag=True, help="Draw each entry's parents.")
 @line_option
 @json_option

@@ -57,8 +57,8 @@ def verify(ledger: Ledger, *, mesh: bool = True) -> Verified:
 def _is_exact(path: Path, ledger: Ledger, entries: Mapping[str, Entry]) -> bool:
     """Whether the view is these entries, or the first of them. Writing it is much quicker than parsing it."""
     with path.open("rb") as file:
-        for text in markdown.render(filter(None, map(entries.get, ledger.catalog.ids()))):
-            if (found := file.read(len(text))) != text:
+        for block in markdown.render(filter(None, map(entries.get, ledger.catalog.ids()))):
+            if (found := file.read(len(block))) != block:
                 return not found
         return not file.read(1)
 

@@ -1,0 +1,45 @@
+PYTHON ?= python3
+BIN := $(CURDIR)/.venv/bin
+PEER := .tools/peer
+
+.PHONY: demo test lint docs bench peer
+
+demo: .venv/base
+	@PATH="$(BIN):$$PATH" sh docs/demo.sh "$(FROM)"
+
+test: .venv/dev
+	"$(BIN)/pytest" -q -n auto $(ARGS)
+
+lint: .venv/dev
+	"$(BIN)/ruff" check .
+	"$(BIN)/ruff" format --check .
+	"$(BIN)/mypy"
+	"$(BIN)/lint-imports"
+
+docs: .venv/base
+	"$(BIN)/python" docs/generate.py
+
+# DATA names a folder of recall test sets; see docs/performance.md.
+bench: .venv/dev peer
+	"$(BIN)/python" -m compileall -q git_lifeline
+	"$(BIN)/python" tests/benchmarks/speed.py --peer $(PEER) $(ARGS)
+	"$(BIN)/python" tests/benchmarks/stream.py
+	$(if $(DATA),"$(BIN)/python" tests/benchmarks/recall.py "$(DATA)" --peer $(PEER))
+
+# lifeline-context, for the benchmarks and the interoperability tests.
+peer: $(PEER)/bin/lifeline
+
+$(PEER)/bin/lifeline:
+	$(PYTHON) -m venv $(PEER)
+	$(PEER)/bin/pip install -q lifeline-context==0.6.1
+
+.venv/pyvenv.cfg:
+	$(PYTHON) -m venv .venv
+
+.venv/base: pyproject.toml | .venv/pyvenv.cfg
+	"$(BIN)/pip" install -q -e .
+	@touch $@
+
+.venv/dev: pyproject.toml | .venv/pyvenv.cfg
+	"$(BIN)/pip" install -q -e '.[dev,mcp,embeddings,tiktoken]'
+	@touch $@ .venv/base

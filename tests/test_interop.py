@@ -1,0 +1,72 @@
+"""Ledgers move to and from lifeline-context 0.6.1 with their ids. `make peer` installs it."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from tests.world import SHARED_DATA, run
+
+PEER = Path(__file__).parents[1] / ".tools/peer/bin/lifeline"
+SAMPLE = SHARED_DATA / "ledger"
+needs_peer = pytest.mark.skipif(not PEER.exists(), reason="needs lifeline-context")
+
+
+def ids_in(view):
+    return re.findall(r"(?m)^- \*\*id\*\*: (\w+)", view.read_text("utf-8"))
+
+
+@pytest.mark.skipif(not SAMPLE.exists(), reason="needs the sample ledger")
+def test_the_sample_ledger_keeps_its_ids_order_and_state(solo):
+    solo.cli("migrate", "--strict", "--from", SAMPLE / "LIFELINE.md")
+    states, status = solo.json("history")[::-1], solo.json("status")
+
+    def standing(kind):
+        return [state["id"] for state in states if state["kind"] == kind and not state["superseded"]]
+
+    assert [state["id"] for state in states] == ids_in(SAMPLE / "LIFELINE.md")
+    assert json.loads((SAMPLE / "expected.json").read_text()) == {
+        "entries": status["entries"],
+        "project": status["project"],
+        "decisions_in_force": standing("decision"),
+        "superseded": sorted(state["id"] for state in states if state["superseded"]),
+        "open": standing("open"),
+        "pinned": [state["id"] for state in states if state["pinned"]],
+        "live_checkpoints": {state["thread"]: state["id"] for state in solo.json("resume")},
+    }
+    assert (
+        solo.view.read_bytes().partition(b"## Entries")[2]
+        == (SAMPLE / "LIFELINE.md").read_bytes().partition(b"## Entries")[2]
+    )
+    assert "DNS" in solo.json("recall", "DNS")[0]["summary"]
+
+
+@needs_peer
+def test_it_reads_our_view(solo, tmp_path):
+    solo.write("dirty.py")
+    old = solo.decide("Queue in Redis", thread="jobs", dedup_key="k")
+    solo.sdk.pin(solo.decide("Queue in Postgres — 日本語", replaces=old, paths=["src"]))
+    solo.sdk.acting_as("bot").checkpoint("jobs", goal=["Move"], next=["Port the mailer"])
+    run([PEER, "migrate", "--strict", "--from", solo.view], tmp_path)
+    run([PEER, "rebuild"], tmp_path)
+    assert ids_in(tmp_path / "LIFELINE.md") == solo.ids()
+    decided = run([PEER, "context"], tmp_path).stdout.partition("## Re")[0]
+    assert "Queue in Postgres" in decided and "Queue in Redis" not in decided
+    assert (
+        json.loads(run([PEER, "resume", "--json"], tmp_path).stdout)[0].items()
+        <= solo.json("resume")[0].items()
+    )
+
+
+@needs_peer
+def test_the_same_commands_give_the_same_ids(solo, tmp_path):
+    for command in (
+        ["log", "--kind", "bootstrap", "--summary", "A shop"],
+        ["log", "--kind", "decision", "--summary", "Cookies", "--body", "Simple.", "--thread", "auth"],
+        ["checkpoint", "--thread", "cart", "--goal", "Ship", "--next", "Test"],
+    ):
+        run([PEER, *command, "--author", "me"], tmp_path)
+        solo.cli(*command, "--author", "me")
+    assert ids_in(tmp_path / "LIFELINE.md") == solo.ids()
+    assert solo.json("migrate", "--strict", "--from", tmp_path / "LIFELINE.md")["added"] == 0
