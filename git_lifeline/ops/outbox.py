@@ -44,10 +44,15 @@ def deliver(ledger: Ledger, items: Sequence[Item], *, keep_clean: bool = False) 
             return
         if len(left) > _MAX_FILES:
             raise InvalidInput(f"{len(left):,} files are too many for it")
-        for item in left:
-            # Named by their bytes, so that two branches can never add different files at one path.
-            kind = "entry" if isinstance(item.value, Entry) else "record"
-            files.replace(_folder(ledger) / f"{kind}-{item.digest[:32]}.json", item.data)
+        with ledger.writing():
+            for item in left:
+                # Named by their bytes, so that two branches can never add different files at one path.
+                kind = "entry" if isinstance(item.value, Entry) else "record"
+                path = _folder(ledger) / f"{kind}-{item.digest[:32]}.json"
+                files.replace(path, item.data, via=ledger.scratch)
+        if ledger.repo.config.flag("core.sparseCheckout"):
+            hint = f"stage it with `git add --sparse {names.OUTBOX}`"
+            ledger.reporter.notice("in a sparse checkout, `git add` may pass over the outbox", hint=hint)
     except (OSError, InvalidInput) as error:
         hint = "send the entries with `git lifeline push`, or commit the view after `git lifeline rebuild`"
         ledger.reporter.notice(f"the outbox was not updated: {error}", hint=hint)

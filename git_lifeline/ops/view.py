@@ -178,7 +178,8 @@ def _rewrite(ledger: Ledger, path: Path, *, repair: bool, force: bool) -> int:
             raise ViewBlocked("it has conflict markers", hint="`git lifeline rebuild` keeps both sides")
         if edits := [problem for problem in parsed.problems if not _is_torn_copy(problem.torn, new)]:
             if not force:
-                hint = f"undo the edit (`git restore {path.name}`), or drop it with `git lifeline rebuild --force`"
+                drop = "drop it with `git lifeline rebuild --force`"
+                hint = f"undo the edit (`git restore {path.name}`), or {drop}"
                 raise ViewBlocked(f"{path.name}, {edits[0]}", hint=hint)
             backup = ledger.repo.git_dir / f"{path.name}.orig"
             files.replace(backup, old)
@@ -188,7 +189,7 @@ def _rewrite(ledger: Ledger, path: Path, *, repair: bool, force: bool) -> int:
         if extras := [entry for entry in parsed.entries.values() if not catalog.find(entry.id)]:
             new = _render(ordered([*catalog.entries(), *extras]))
     if new != old:
-        files.replace(path, new)
+        files.replace(path, new, via=ledger.scratch)
     if not extras:
         _stamp(ledger, path)
     return len(extras)

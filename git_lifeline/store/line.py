@@ -34,7 +34,7 @@ class RefsLost(LifelineError):
         option = "" if line == names.LEDGER else f" --line {line}"
         super().__init__(
             f"{ref} is deleted, damaged or rewound{f' (it was at {tip[:12]})' if tip else ''}{more}",
-            hint=f"run `git lifeline rebuild{option}` to restore it from the reflog, the cache and the remote",
+            hint=f"`git lifeline rebuild{option}` restores it from the reflog, the cache and the remote",
         )
         self.lost = lost
 
@@ -55,6 +55,8 @@ class Line:
         self.repo, self.name, self.reporter, self.detached = repo, name, reporter, detached
         self.objects = Objects(repo)
         self.folder = cache_folder(repo, name)
+        self.scratch = self.folder / "scratch"
+        """Where whoever is `writing` stages files for the work tree."""
         self.prefix = names.line_prefix(name)
         self.tips: dict[str, str] = {}
         self._db: Database | None = None
