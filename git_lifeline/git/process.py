@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from git_lifeline.errors import LifelineError
@@ -24,12 +25,15 @@ _NO_PROMPTS = {
     "SSH_ASKPASS_REQUIRE": "never",
     "GCM_INTERACTIVE": "never",
 }
+_FULL_DISK = ("No space left", "Out of diskspace", "couldn't write", "failed to write")
 
 
 class GitError(LifelineError):
     code = "git"
 
     def __init__(self, command: str, detail: str, *, hint: str | None = None) -> None:
+        if any(sign in detail for sign in _FULL_DISK):
+            hint = "nothing acknowledged is lost; free some space, then try again"
         super().__init__(f"git {command} failed: {detail.strip()}", hint=hint)
         self.detail = detail
 
@@ -99,9 +103,17 @@ def run(
         try:
             data, errors = process.communicate(stdin, timeout)
         except subprocess.TimeoutExpired:
-            if sys.platform == "win32":
-                process.kill()
-            else:
-                os.killpg(process.pid, signal.SIGKILL)  # The whole group: ssh would outlive git.
+            _stop(process)
             raise GitTimeout(command, "the remote did not answer in time") from None
     return Result(command, process.returncode, data, errors)
+
+
+def _stop(process: subprocess.Popen[bytes]) -> None:
+    """End git and its whole group, since ssh would outlive it. Asked first, git frees its locks."""
+    if sys.platform == "win32":
+        process.kill()
+        return
+    for number in (signal.SIGTERM, signal.SIGKILL):
+        with suppress(ProcessLookupError, PermissionError, subprocess.TimeoutExpired):
+            os.killpg(process.pid, number)
+            process.wait(1)

@@ -2,8 +2,8 @@
 
 import re
 import time
-from collections.abc import Mapping
-from pathlib import Path
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 
 from git_lifeline.git.process import GitError
 from git_lifeline.git.repo import Repo
@@ -38,8 +38,8 @@ def swap(repo: Repo, moves: Mapping[str, tuple[str | None, str]], why: str) -> b
     )
     if result.status == 0:
         return True
-    if held := re.search(r"Unable to create '(.*\.lock)': File exists", result.errors):
-        _free_if_stale(Path(held[1]), moves)
+    if ".lock': File exists" in result.errors:
+        free_stale_locks(repo, moves)
     elif not re.search(
         "but expected|already exists|unable to resolve reference|cannot lock references", result.errors
     ):
@@ -47,14 +47,19 @@ def swap(repo: Repo, moves: Mapping[str, tuple[str | None, str]], why: str) -> b
     return False
 
 
-def _free_if_stale(lock: Path, refs: Mapping[str, object]) -> None:
-    """git holds a ref's lock for milliseconds, so an old one belongs to a process that died."""
-    if lock.as_posix().removesuffix(".lock").endswith(tuple(refs)):
-        try:
-            if time.time() - lock.stat().st_mtime > _STALE_AFTER:
-                lock.unlink()
-        except FileNotFoundError:
-            pass
+def free_stale_locks(repo: Repo, patterns: Iterable[str]) -> bool:
+    """Unlock these refs, which must be ours and may end in `*`, and say whether any needed it.
+
+    git holds a ref's lock for milliseconds, so an old one belongs to a process that died.
+    """
+    freed = False
+    for pattern in patterns:
+        for lock in repo.common_dir.glob(pattern.replace("*", "**/*") + ".lock"):
+            with suppress(FileNotFoundError):
+                if time.time() - lock.stat().st_mtime > _STALE_AFTER:
+                    lock.unlink()
+                    freed = True
+    return freed
 
 
 def assign(repo: Repo, targets: Mapping[str, str | None]) -> None:

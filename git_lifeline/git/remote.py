@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from git_lifeline.git import worktree
+from git_lifeline.git import refs, worktree
 from git_lifeline.git.process import GitError
 from git_lifeline.git.repo import Repo
 
@@ -74,7 +74,11 @@ def fetch(repo: Repo, remote: str, refspecs: Sequence[str], timeout: float | Non
         "--quiet --prune --no-prune-tags --no-tags --no-write-fetch-head --recurse-submodules=no --refmap="
     )
     whole = ["--no-filter"] if is_partial(repo, remote) else []
-    repo.run("fetch", *options.split(), *whole, "--", remote, *refspecs, timeout=timeout).checked()
+    command = ("fetch", *options.split(), *whole, "--", remote, *refspecs)
+    result = repo.run(*command, timeout=timeout)
+    if result.status and refs.free_stale_locks(repo, (spec.partition(":")[2] for spec in refspecs)):
+        result = repo.run(*command, timeout=timeout)
+    result.checked()
 
 
 def is_partial(repo: Repo, remote: str) -> bool:

@@ -87,24 +87,25 @@ def sync(
             link.include(each)
         link.take_in()
         if unreachable:
-            link.fail(unreachable, lines, "check that git can reach it, then try again")
+            hint = unreachable.hint or "check that git can reach it, then try again"
+            link.fail(unreachable.detail, lines, hint)
         elif send:
             link.send()
         if receive:
             link.take_in(refresh=True)
         if unreachable and not lines:
-            faults.append(Moved(LEDGER, name, error=unreachable.strip()))
+            faults.append(Moved(LEDGER, name, error=unreachable.detail.strip()))
         moved += link.moved.values()
     if any(each.error for each in moved + faults):
         raise SyncFailed(moved + faults)
     return moved
 
 
-def _fetch(link: Link, *, with_code: bool) -> str | None:
+def _fetch(link: Link, *, with_code: bool) -> GitError | None:
     try:
         link.fetch(with_code=with_code)
     except GitError as error:
-        return error.detail
+        return error
     return None
 
 
