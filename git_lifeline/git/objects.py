@@ -18,7 +18,8 @@ _LIBGIT2_AFTER = 3000
 _TREE = "40000"
 _MAX_OBJECT = 64 << 20
 _MAX_DEPTH = 16
-_MAX_CHANGES = 5_000_000
+# A few trees that name each other many times over stand for billions of files.
+_MAX_REPEATED = 50_000
 
 
 class BadObject(LifelineError):
@@ -49,7 +50,8 @@ class Objects:
         self._odb: pygit2.Odb | None = None
         self._reads = 0
         width = 20 if repo.object_format == "sha1" else 32
-        self._tree_item = re.compile(rb"[0-7]{5,6} [^\0/]+\0.{%d}" % width, re.DOTALL)
+        # At the first fault, one empty match takes all the rest.
+        self._tree_item = re.compile(rb"([0-7]{5,6} [^\0/]++\0.{%d})|.+" % width, re.DOTALL)
 
     def close(self) -> None:
         if self._batch:
@@ -100,13 +102,15 @@ class Objects:
     def changes(self, old_tree: str | None, new_tree: str | None) -> Iterator[Change]:
         """The files that differ between two trees. Equal subtrees are never opened."""
         pending = [("", old_tree, new_tree)]
-        for _ in range(_MAX_CHANGES):
-            if not pending:
-                return
+        opened: set[tuple[int, str | None]] = set()
+        repeated = 0
+        while pending:
             folder, old, new = pending.pop()
-            if folder.count("/") > _MAX_DEPTH:
-                break
             before, after = self._items(old), self._items(new)
+            repeated += len(before) * ((0, old) in opened) + len(after) * ((1, new) in opened)
+            opened |= {(0, old), (1, new)}
+            if folder.count("/") > _MAX_DEPTH or repeated > _MAX_REPEATED:
+                raise BadObject(new_tree or "", "is a tree that is too deep or too large")
             gone, come = _by_name(before - after), _by_name(after - before)
             for name in sorted(gone.keys() | come.keys()):
                 pair = gone.get(name), come.get(name)
@@ -116,14 +120,13 @@ class Objects:
                     pending.append((f"{folder}{name}/", trees[0], trees[1]))
                 if any(files):
                     yield Change(folder + name, files[0], files[1])
-        raise BadObject(new_tree or "", "is a tree that is too deep or too large")
 
     def _items(self, tree: str | None) -> set[bytes]:
         if tree is None:
             return set()
         data = self.read(tree, "tree")
         items = self._tree_item.findall(data)
-        if sum(map(len, items)) != len(data):
+        if not all(items):
             raise BadObject(tree, "is a malformed tree")
         return set(items)
 

@@ -116,7 +116,7 @@ def excerpt(body: str, width: int = 400) -> str:
     """The start of the why, on one line. Of a decision record, that is its decision, not its date."""
     text = prose(body[:20_000])
     if "#" in text:
-        if verdict := re.search(r"(?im)^#+ *(decision|decision outcome|rationale|why) *:? *\r?$", text):
+        if verdict := re.search(r"(?im)^#+ *(decision|decision outcome|rationale|why) *+:? *+\r?$", text):
             text = text[verdict.end() :]
         text = re.sub(r"(?m)^#+ .*", "", text[: width * 4]).strip() or text
     return " ".join(text[: width * 2].split())[:width]
