@@ -1,10 +1,12 @@
 """Reading the project's own commits."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import NamedTuple
 
 from git_lifeline.errors import InvalidInput
 from git_lifeline.git.ancestry import commit_named
+from git_lifeline.git.process import GitError
 from git_lifeline.git.repo import Repo
 
 # Whatever the user's config says, the output must be this plain.
@@ -30,12 +32,11 @@ class Commit(NamedTuple):
         return self.message.strip().partition("\n")[0]
 
 
-def log(repo: Repo, revisions: Iterable[str], *options: str) -> list[Commit]:
+def log(repo: Repo, revisions: Iterable[str], *options: str, changes: bool = True) -> list[Commit]:
     """Commits in `git log` order. `revisions` go through stdin, so there may be any number."""
     stdin = "".join(f"{revision}\n" for revision in revisions).encode()
-    output = repo.run(
-        "log", *_PLAIN.split(), *_CHANGES.split(), _FORMAT, *options, "--stdin", stdin=stdin
-    ).checked()
+    shown = f"{_PLAIN} {_CHANGES if changes else ''}".split()
+    output = repo.run("log", *shown, _FORMAT, *options, "--stdin", stdin=stdin).checked()
     fields = iter(output.data.decode(errors="replace").split("\0")[:-1])
     commits: list[Commit] = []
     for field in fields:
@@ -46,6 +47,18 @@ def log(repo: Repo, revisions: Iterable[str], *options: str) -> list[Commit]:
             name, email, date, committer, message = (next(fields) for _ in range(5))
             commits.append(Commit(id_, parents, name, email, int(date or 0), committer, message, {}))
     return commits
+
+
+def describe(repo: Repo, commit: str) -> Commit:
+    """One commit, with no `changes` where this clone cannot tell them.
+
+    At the edge of a shallow clone git would list every file, and a partial clone may be away from its remote.
+    """
+    shallow = repo.common_dir / "shallow"
+    if not (shallow.exists() and commit in shallow.read_text()):
+        with suppress(GitError):
+            return log(repo, [commit], "-1")[0]
+    return log(repo, [commit], "-1", changes=False)[0]
 
 
 def resolve(repo: Repo, revision: str) -> str:

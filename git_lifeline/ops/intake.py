@@ -1,6 +1,6 @@
 """Taking in what plain git has delivered: fetched refs, and the default branch's view and outbox."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
 
 from git_lifeline.errors import InvalidInput
@@ -17,11 +17,12 @@ MAX_IMPORT = 1 << 30
 _BACKFILL_SECONDS = 20
 
 
-def from_refs(line: Line, remote: str, tracking: Mapping[str, str]) -> None:
+def from_refs(line: Line, remote: str, tracking: dict[str, str]) -> dict[str, str]:
+    """Fold in the remote's tips, and return them, or earlier ones where their objects are out of reach."""
     folded = line.catalog.db.note("folded") or {}
     unseen = {ref: tip for ref, tip in tracking.items() if tip not in (folded.get(ref), line.tips.get(ref))}
     if not unseen:
-        return
+        return tracking
     from git_lifeline.store.union import fold
 
     if remotes.is_partial(line.repo, remote):
@@ -30,10 +31,11 @@ def from_refs(line: Line, remote: str, tracking: Mapping[str, str]) -> None:
         except GitError as error:
             message = f"this partial clone could not get the new entries from {remote}: {error}"
             line.reporter.notice(message, hint="run `git lifeline pull` when the remote can be reached")
-            return
+            return folded | {ref: tip for ref, tip in tracking.items() if ref not in unseen}
     with line.writing():
         fold(line, unseen, remote)
         line.catalog.db.set_note("folded", tracking)
+    return tracking
 
 
 def default_branch_copy(remote: str) -> str:
@@ -60,19 +62,23 @@ def from_commits(line: Line, remote: str | None) -> None:
         found = {
             oid: path for c in commits for path in (view, outbox) if (oid := line.objects.find(f"{c}:{path}"))
         }
-    except GitError as error:  # A partial clone, away from its remote.
-        line.reporter.notice(f"the committed {view} cannot be read: {error}")
+        arrived = [(path, _items(line, path, oid)) for oid, path in found.items() if oid not in seen]
+    except GitError as error:  # A partial clone, away from its remote. The next command tries again.
+        line.reporter.notice(f"the committed {view} and outbox cannot be read: {error}")
         return
-    if found.keys() <= set(seen):
-        return
-    with line.writing():
-        for oid, path in found.items():
-            if oid not in seen:
-                try:
-                    line.add((_view_items if path == view else _outbox_items)(line, path, oid), path)
-                except BadObject as error:
-                    line.reporter.notice(f"the committed {path} is left out: it {error.fault}")
-        line.catalog.db.set_note("committed", list(found))
+    if arrived:
+        with line.writing():
+            for path, items in arrived:
+                line.add(items, path)
+            line.catalog.db.set_note("committed", list(found))
+
+
+def _items(line: Line, path: str, oid: str) -> list[Item]:
+    try:
+        return list((_outbox_items if path.startswith(names.OUTBOX) else _view_items)(line, path, oid))
+    except BadObject as error:
+        line.reporter.notice(f"the committed {path} is left out: it {error.fault}")
+        return []
 
 
 def _view_items(line: Line, path: str, blob: str) -> Iterator[Item]:

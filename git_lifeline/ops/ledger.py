@@ -57,7 +57,7 @@ class Ledger(Line):
 
     def take_in(self) -> None:
         if self.binding.remote:
-            intake.from_refs(self, self.binding.remote, self.tracking)
+            self.tracking = intake.from_refs(self, self.binding.remote, self.tracking)
         if self.binding.public:
             intake.from_commits(self, self.binding.remote)
 
