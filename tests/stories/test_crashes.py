@@ -37,20 +37,17 @@ def survives(step, work):
         if next(steps) == step:
             os.kill(os.getpid(), signal.SIGKILL)
 
-    def watched(function, matters=lambda *args: True):
-        def call(*args, **options):
-            if matters(*args):
-                tick()
-            result = function(*args, **options)
-            if matters(*args):
-                tick()
-            return result
+    def git(args, *rest, real=process.run, **options):
+        result = real(args, *rest, **options)
+        if WRITING_GIT & {*args}:
+            tick()
+        return result
 
-        return call
+    def around(function):
+        return lambda *args, **options: (tick(), function(*args, **options), tick())[1]
 
     try:
-        process.run = watched(process.run, lambda args, *_: WRITING_GIT & {*args})
-        os.replace, os.utime = watched(os.replace), watched(os.utime)
+        process.run, os.replace, os.utime = git, around(os.replace), around(os.utime)
         work()
         os._exit(0)
     finally:

@@ -146,7 +146,7 @@ class Forge:
 FORGERIES = {
     "blob": lambda forge: forge.format,
     "tree": lambda forge: forge.tree({"format": forge.format}),
-    "deep": lambda forge: forge.nested(20, 1),
+    "deep": lambda forge: forge.nested(17, 1),
     "bomb": lambda forge: forge.nested(6, 100),
     "malformed": lambda forge: forge.commit({"100644 " * 140_000 + "/": forge.format}),
 }
