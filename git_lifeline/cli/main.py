@@ -83,7 +83,7 @@ class Commands(click.Group):
         if args[0] not in HOME and not args[0].startswith("-") and not ctx.resilient_parsing:
             from difflib import get_close_matches
 
-            similar = get_close_matches(args[0], HOME, n=1)
+            similar = ["migrate"] if args[0] == "rehash" else get_close_matches(args[0], HOME, n=1)
             ctx.fail(f"'{args[0]}' is not a command" + (f"; did you mean '{similar[0]}'?" if similar else ""))
         return super().resolve_command(ctx, args)
 

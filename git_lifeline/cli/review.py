@@ -46,7 +46,8 @@ def review(as_json: bool) -> None:
 def _proposal_lines(proposal: "Proposal") -> Iterator[str]:
     yield paint(f"proposed {proposal.entry.kind} {proposal.entry.id[:12]}", "yellow")
     for row in proposal.revokes:
-        yield "Revokes: " + paint(f"[{row.id[:8]}] ({row.kind}) {row.summary}", "red")
+        state = row.kind if row.standing else f"{row.kind}, superseded since this was proposed"
+        yield "Revokes: " + paint(f"[{row.id[:8]}] ({state}) {row.summary}", "red")
     yield from rendering.details(proposal.entry)
     yield ""
 

@@ -7,8 +7,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from git_lifeline.errors import InvalidInput
 from git_lifeline.lifeline.handle import Handle
 from git_lifeline.report import Reporter
+from git_lifeline.store.names import LEDGER
 
 if TYPE_CHECKING:
     from git_lifeline.install.piece import Step
@@ -32,6 +34,9 @@ class Installing(Handle):
         """Set up the refspec, merge driver and pre-push hook, fetch the ledger, and connect `agents`."""
         from git_lifeline.ops.setup import init
 
+        if self._named and self.line != LEDGER and (agents or hooks):
+            hint = "leave out --line, and set LIFELINE_LINE in the agent's environment"
+            raise InvalidInput("agent files are committed, so they cannot name a line", hint=hint)
         return init(self._repo(), self._reporter, agents, hooks=hooks, mcp=mcp, view_mode=view)
 
     def install_hooks(self, client: str, *, local: bool = False, guard: bool = True) -> list[Step]:

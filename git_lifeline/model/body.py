@@ -118,5 +118,8 @@ def excerpt(body: str, width: int = 400) -> str:
     if "#" in text:
         if verdict := re.search(r"(?im)^#+ *(decision|decision outcome|rationale|why) *+:? *+\r?$", text):
             text = text[verdict.end() :]
-        text = re.sub(r"(?m)^#+ .*", "", text[: width * 4]).strip() or text
+        preliminaries = (
+            r"(?im)^#+ status *+\r?\n(?:[^#\n].*\n|\n)*+(?=#)|^[-* ]*+(?:date|status|deciders):.*|^#+ .*"
+        )
+        text = re.sub(preliminaries, "", text[: width * 4]).strip() or text
     return " ".join(text[: width * 2].split())[:width]

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from git_lifeline.model import blob
+from git_lifeline.model.digest import sha256
 from git_lifeline.model.entry import Entry
 
 PROPOSAL, APPROVED, REJECTED, DIRECT = "proposal", "approved", "rejected", "direct"
@@ -21,6 +22,13 @@ class Record(NamedTuple):
     why: str = ""
     entries: Sequence[Entry] = ()
     """What approving a proposal records: an entry, and its correction if it replaces one."""
+
+
+def gist(entries: Sequence[Entry]) -> str:
+    """What a proposal says and revokes, whoever says it and wherever in the thread it would hang."""
+    first = entries[0]
+    revoked = sorted(target for entry in entries for target in entry.supersedes)
+    return sha256(json.dumps([first.kind, first.summary, first.body, revoked]).encode())
 
 
 def encode(record: Record) -> bytes:

@@ -77,11 +77,18 @@ def _decisions(ledger: Ledger, thread: str | None, most: int) -> Section:
     ends = zip_longest(*(catalog.in_force("decision", most // 2, newest_first=end) for end in (False, True)))
     pinned, favoured = {row.id for row in pins}, {row.id for row in pins + own}
 
+    rows = _distinct(pins, own, [row for pair in ends for row in pair])
+    stale = {}
+    if copies := catalog.promoted() & {row.id for row in rows}:
+        from git_lifeline.ops.mesh import stale_origins
+
+        stale = stale_origins(ledger, map(catalog.entry, copies))
+
     def tags(id_: str) -> list[str]:
         contest = (
             [f"contested by {' '.join(rival[:8] for rival in rivals[id_][:3])}"] if id_ in rivals else []
         )
-        return ["pinned"] * (id_ in pinned) + contest
+        return ["pinned"] * (id_ in pinned) + contest + ["its source is superseded"] * (id_ in stale)
 
     items = [
         entry_item(
@@ -90,7 +97,7 @@ def _decisions(ledger: Ledger, thread: str | None, most: int) -> Section:
             position=(row.id not in pinned, row.rank, row.id),
             favoured=row.id in favoured,
         )
-        for row in _distinct(pins, own, [row for pair in ends for row in pair])
+        for row in rows
     ]
     total = catalog.count("decision", standing=True)
     return Section("Decisions in force", items, total, command(ledger, "history --kind decision"))

@@ -14,6 +14,7 @@ from git_lifeline.model.row import Row
 from git_lifeline.ops import threads
 from git_lifeline.ops.ledger import Ledger, open_ledger, split_id
 from git_lifeline.ops.write import Writer
+from git_lifeline.store.catalog import Catalog
 from git_lifeline.views.text import clip
 
 
@@ -64,13 +65,7 @@ def _replaced(ledger: Ledger, text: str) -> Row:
     line, prefix = split_id(text, ledger.name)
     if line != ledger.name:
         raise InvalidInput("an entry can replace only one of its own line", hint=f"pass --line {line}")
-    old = ledger.catalog.row(ledger.catalog.resolve(prefix))
-    if not old.standing and (heirs := ledger.catalog.successors(old.id)):
-        message = (
-            f"{old.id[:8]} was already replaced by {heirs[0][:8]}, so the two replacements are contested"
-        )
-        ledger.reporter.notice(message, hint="retract the one that should not stand")
-    return old
+    return ledger.catalog.row(ledger.catalog.resolve(prefix))
 
 
 def _in_thread(thread: str, fields: Mapping[str, str] | None = None) -> dict[str, str]:
@@ -144,7 +139,9 @@ def checkpoint(
             raise InvalidInput(f"the thread {key[:8]} is closed", hint=hint)
         live = catalog.live_checkpoints(key, MAX_PARENTS - len(merged))[::-1]
         earlier = [Progress.read(catalog.entry(row.id).body) for row in live]
-        progress = progress.continuing(earlier)
+        progress = progress.continuing(
+            [state for state in earlier if state != Progress()] or _last_known(catalog, key)
+        )
         if earlier == [progress] and not catalog.threads(key)[0].closed and {*merged} <= {live[0].id}:
             return _unchanged(live[0])
         label = clip(threads.label(catalog, key), 60)
@@ -154,6 +151,17 @@ def checkpoint(
             catalog, key
         )
         return writer.submit(writer.entry("checkpoint", summary, body, above))
+
+
+def _last_known(catalog: Catalog, thread: str) -> list[Progress]:
+    """A checkpoint written as free text has no goal to hand on, so look behind it."""
+    rows = (
+        catalog.history(kind="checkpoint", thread=thread, limit=20)
+        if catalog.live_checkpoints(thread, 1)
+        else []
+    )
+    states = (Progress.read(catalog.entry(row.id).body) for row in rows if row.standing)
+    return [state for state in states if state != Progress()][:1]
 
 
 def close(writer: Writer, thread: str, why: str) -> Outcome:

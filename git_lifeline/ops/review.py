@@ -87,7 +87,8 @@ def audit(catalog: Catalog, since: datetime | None) -> list[AuditRow]:
         verdicts[record.id].append(record)
     rows: dict[tuple[str, str], AuditRow] = {}
     for record in catalog.records(PROPOSAL, DIRECT):
-        recorded = catalog.find(record.id)
+        key = record.entries and record.entries[0].dedup_key
+        recorded = catalog.find(record.id) or (key and catalog.with_dedup_key(key))
         if record.type == PROPOSAL:
             verdict = _final(verdicts[record.id])
             status = verdict.type if verdict else "duplicate" if recorded else "pending"

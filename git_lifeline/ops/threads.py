@@ -4,7 +4,8 @@ import re
 
 from git_lifeline.errors import AmbiguousId, InvalidInput, LifelineError
 from git_lifeline.model.body import MAIN, is_thread
-from git_lifeline.model.entry import is_id
+from git_lifeline.model.entry import Entry, is_id
+from git_lifeline.model.record import PROPOSAL
 from git_lifeline.store.catalog import Catalog
 
 
@@ -16,20 +17,25 @@ class UnknownThread(LifelineError, LookupError):
 
 
 def thread_key(catalog: Catalog, text: str | None, line: str) -> str:
-    """A thread in use, else the entry that an id names, else a new name. So `20261225` can be a name."""
+    """A thread in use, else the entry that an id names, else a new name, even `20261225`."""
     name = (text or "").strip().removeprefix(f"{line}:") or MAIN
     if not is_thread(name):
         hint = "use up to 64 letters, digits and `_ . / -`, or the id of an open entry"
         raise InvalidInput(f"'{name}' cannot be the name of a thread", hint=hint)
     if catalog.threads(name) or not re.fullmatch("[0-9a-fA-F]{4,64}", name):
         return name
-    # Short words such as `cafe` would hit some id by chance in a large ledger, so those must name an open entry.
-    matches = [
-        id_ for id_ in catalog.matching(name.lower()) if len(name) >= 8 or catalog.row(id_).kind == "open"
-    ]
+    kinds = {id_: catalog.row(id_).kind for id_ in catalog.matching(name.lower())}
+    # An agent starts on the question that it opened before anybody has approved it.
+    kinds |= {entry.id: entry.kind for entry in _proposed(catalog, name.lower())}
+    # A short word such as `cafe` would hit some id by chance in a large ledger.
+    matches = [id_ for id_, kind in kinds.items() if len(name) >= 8 or kind == "open"]
     if len(matches) > 1:
         raise AmbiguousId(name, matches)
     return matches[0] if matches else name
+
+
+def _proposed(catalog: Catalog, prefix: str) -> list[Entry]:
+    return [record.entries[0] for record in catalog.records(PROPOSAL, about=prefix)]
 
 
 def existing_thread(catalog: Catalog, text: str, line: str) -> str:
@@ -40,8 +46,10 @@ def existing_thread(catalog: Catalog, text: str, line: str) -> str:
 
 
 def label(catalog: Catalog, key: str) -> str:
-    opening = catalog.find(key) if is_id(key) else None
-    return opening.summary if opening else key
+    if not is_id(key):
+        return key
+    opening = catalog.find(key) or next(iter(_proposed(catalog, key)), None)
+    return opening.summary if opening else key[:8]
 
 
 def default_parents(catalog: Catalog, key: str) -> list[str]:

@@ -149,9 +149,8 @@ def submit_many(
                     error.add_note(f"That is entry {len(outcomes) + 1} of the batch. Nothing was written.")
                 raise
             keys = [("id", first.id), *[("key", first.dedup_key)] * bool(first.dedup_key)]
-            outcome = next((repeats[key] for key in keys if key in repeats), None) or _earlier(
-                ledger, entries
-            )
+            repeat = next((repeats[key] for key in keys if key in repeats), None)
+            outcome = repeat or _earlier(ledger, entries)
             if outcome is None and route == "propose":
                 outcome, record = _propose(ledger, entries)
                 values += [record] if record else []
@@ -172,10 +171,8 @@ def _admit(
     route = rules.route(agent, kinds)
     if route == "deny":
         raise WriteDenied(agent, kinds)
-    # A checkpoint's sections are its why.
-    if (agent != HUMAN or propose) and not (
-        first.body if first.kind == "checkpoint" else bodies.prose(first.body)
-    ):
+    why = first.body if first.kind == "checkpoint" else bodies.prose(first.body)
+    if (agent != HUMAN or propose) and not why:
         raise InvalidInput("an agent's write or a proposal needs its why", hint="say why in the body")
     for entry in entries:
         if not entry.verify():
@@ -194,6 +191,8 @@ def store(ledger: Ledger, values: Sequence[Entry | Record]) -> None:
             entries = [item.value for item in items if isinstance(item.value, Entry)]
             outbox.deliver(ledger, items, keep_clean=all(entry.kind == "checkpoint" for entry in entries))
             bridge.announce(ledger, entries)
+            for entry in entries:
+                _warn_about_replacement(ledger, entry)
 
 
 def _earlier(ledger: Ledger, entries: Sequence[Entry]) -> Outcome | None:
@@ -205,12 +204,29 @@ def _earlier(ledger: Ledger, entries: Sequence[Entry]) -> Outcome | None:
 
 
 def _propose(ledger: Ledger, entries: Sequence[Entry]) -> tuple[Outcome, Record | None]:
-    """The outcome, and the record to store unless the proposal is waiting already."""
+    """The outcome, and the record to store unless the same was proposed before."""
     catalog, first = ledger.catalog, entries[0]
-    id_ = (first.dedup_key and catalog.proposal_with_dedup_key(first.dedup_key)) or first.id
-    if verdicts := catalog.records(REJECTED, about=id_):
-        raise AlreadyRejected(verdicts[0])
-    record = Record(PROPOSAL, id_, when.now(), first.author, entries=entries)
-    return Outcome("proposed", id_, first.kind, first.summary), None if catalog.records(
-        PROPOSAL, about=id_
-    ) else record
+    for id_ in catalog.proposals_like(entries):
+        if row := catalog.find(id_):
+            if row.standing and row.kind != "checkpoint":
+                return Outcome("duplicate", id_, row.kind, row.summary), None
+        elif verdicts := catalog.records(REJECTED, about=id_):
+            raise AlreadyRejected(verdicts[0])
+        else:
+            waiting = catalog.records(PROPOSAL, about=id_)[0].entries[0]
+            return Outcome("proposed", id_, waiting.kind, waiting.summary), None
+    record = Record(PROPOSAL, first.id, when.now(), first.author, entries=entries)
+    return Outcome("proposed", first.id, first.kind, first.summary), record
+
+
+def _warn_about_replacement(ledger: Ledger, correction: Entry) -> None:
+    catalog, notice = ledger.catalog, ledger.reporter.notice
+    for old in correction.supersedes:
+        heirs = catalog.successors(old)
+        if len(heirs) > 1:
+            rivals = " and ".join(heir[:8] for heir in heirs)
+            notice(
+                f"{rivals} both replace {old[:8]}, and are contested", hint="retract the one that should go"
+            )
+        elif heirs and heirs != [old] and catalog.pins_of(old):
+            notice(f"{old[:8]} was pinned", hint=f"`git lifeline pin {heirs[0][:8]}` pins its replacement")

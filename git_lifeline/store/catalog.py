@@ -19,7 +19,7 @@ _NEWEST = "ORDER BY rank DESC, id DESC"
 _LIVE = "INDEXED BY live JOIN (SELECT key FROM threads WHERE NOT closed) ON key = thread WHERE live"
 _PENDING = """FROM records AS proposal WHERE type = 'proposal'
     AND NOT EXISTS (SELECT 1 FROM records WHERE type IN ('approved', 'rejected') AND id = proposal.id)
-    AND NOT EXISTS (SELECT 1 FROM entries WHERE id = proposal.id)"""
+    AND NOT EXISTS (SELECT 1 FROM entries WHERE id = proposal.id OR dedup_key = proposal.dedup_key)"""
 _PAGE = 500
 
 
@@ -120,7 +120,7 @@ class Catalog:
         return self.db.column("SELECT id FROM entries WHERE NOT standing ORDER BY rank, id")
 
     def news(self, limit: int) -> list[Row]:
-        """The latest standing entries, other than checkpoints and the bookkeeping of pins and replacements."""
+        """The latest standing entries, less checkpoints and the bookkeeping of pins and replacements."""
         test = "standing AND kind != 'checkpoint' AND successor IS NULL AND (pin IS NULL OR pin = id)"
         return self._rows(f"INDEXED BY news WHERE {test} {_NEWEST} LIMIT ?", limit)
 
@@ -152,6 +152,10 @@ class Catalog:
         query = """SELECT id FROM links CROSS JOIN entries USING (id)
             WHERE name = ? AND how IN ('commit', 'stamp', 'changed') ORDER BY +rank DESC LIMIT ?"""
         return {id_ for name in names for id_ in self.db.column(query, name, each)}
+
+    def promoted(self) -> set[str]:
+        """The ids of the entries that are copies from another line."""
+        return set(self.db.column("SELECT id FROM links WHERE name = '' AND how = 'origin'"))
 
     def children(self, id_: str) -> list[Row]:
         return self._rows("JOIN edges ON id = child WHERE parent = ? ORDER BY +rank, +id", id_)
@@ -241,8 +245,8 @@ class Catalog:
     def count_pending(self) -> int:
         return int(self.db.one(f"SELECT count(DISTINCT id) {_PENDING}"))
 
-    def proposal_with_dedup_key(self, key: str) -> str | None:
-        """The id of the first proposal made under `key`, whatever became of it."""
-        query = "SELECT id FROM records WHERE type = 'proposal' AND dedup_key = ? ORDER BY micros, digest"
-        id_: str | None = self.db.one(query, key)
-        return id_
+    def proposals_like(self, entries: Sequence[Entry]) -> list[str]:
+        """The ids of proposals with this dedup key or, with none, that say the same; decided ones too."""
+        key = entries[0].dedup_key
+        query = f"SELECT id FROM records WHERE {'dedup_key' if key else 'gist'} = ? ORDER BY micros, digest"
+        return self.db.column(query, key or records.gist(entries))

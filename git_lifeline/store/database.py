@@ -29,7 +29,9 @@ CREATE TABLE edges (child TEXT, parent TEXT, PRIMARY KEY (child, parent)) WITHOU
 CREATE TABLE links (name TEXT, how TEXT, id TEXT, PRIMARY KEY (name, how, id)) WITHOUT ROWID;
 CREATE TABLE threads (key TEXT PRIMARY KEY, entries INT, newest TEXT, closed INT);
 CREATE TABLE tally (kind TEXT PRIMARY KEY, entries INT, standing INT, bytes INT);
-CREATE TABLE records (digest TEXT PRIMARY KEY, type TEXT, id TEXT, micros INT, dedup_key TEXT, data BLOB);
+CREATE TABLE records (
+    digest TEXT PRIMARY KEY, type TEXT, id TEXT, micros INT, dedup_key TEXT, gist TEXT, data BLOB
+);
 CREATE INDEX in_order ON entries (rank, id);
 CREATE INDEX by_kind ON entries (kind, standing, rank);
 CREATE INDEX by_thread ON entries (thread, rank);
@@ -40,6 +42,8 @@ CREATE INDEX pins ON entries (pin) WHERE pin IS NOT NULL;
 CREATE INDEX successors ON entries (successor) WHERE successor IS NOT NULL;
 CREATE INDEX dedup_keys ON entries (dedup_key) WHERE dedup_key IS NOT NULL;
 CREATE INDEX children ON edges (parent);
+CREATE INDEX gists ON records (gist) WHERE gist IS NOT NULL;
+CREATE INDEX proposed_keys ON records (dedup_key) WHERE dedup_key IS NOT NULL;
 CREATE INDEX records_by_type ON records (type, id);
 """
 

@@ -10,7 +10,8 @@ from heapq import heappop, heappush
 from git_lifeline.model import blob, order
 from git_lifeline.model import body as bodies
 from git_lifeline.model.entry import Entry
-from git_lifeline.model.record import Record
+from git_lifeline.model.origin import origins
+from git_lifeline.model.record import Record, gist
 from git_lifeline.store.database import Database
 from git_lifeline.store.item import Item
 
@@ -33,9 +34,9 @@ def ingest(db: Database, items: Iterable[Item]) -> None:
 
 
 def _add_record(db: Database, record: Record, item: Item) -> None:
-    key = record.entries[0].dedup_key if record.entries else None
-    row = item.digest, record.type, record.id, order.to_micros(record.ts), key, item.data
-    db.sql("INSERT OR IGNORE INTO records VALUES (?, ?, ?, ?, ?, ?)", row)
+    known_by = (record.entries[0].dedup_key, gist(record.entries)) if record.entries else (None, None)
+    row = item.digest, record.type, record.id, order.to_micros(record.ts), *known_by, item.data
+    db.sql("INSERT OR IGNORE INTO records VALUES (?, ?, ?, ?, ?, ?, ?)", row)
 
 
 def _add_entries(db: Database, entries: Mapping[str, Entry], blobs: Mapping[str, bytes]) -> None:
@@ -102,6 +103,8 @@ def _columns(entry: Entry, thread: str) -> tuple[object, ...]:
 def _links(entry: Entry) -> Iterator[tuple[str, str, str]]:
     """Each path and commit that leads to an entry, and how."""
     yield from ((path, "path", entry.id) for path in bodies.items(entry.body, "paths"))
+    if origins(entry.body):
+        yield "", "origin", entry.id
     if code := entry.code:
         yield from ((path, "changed", entry.id) for path in code.paths)
         yield from ((path, "committed", entry.id) for path in code.files)
@@ -176,7 +179,7 @@ def _restand(db: Database, doubtful: Iterable[str]) -> list[tuple[str, str, str]
 
 
 def _follow_checkpoints(db: Database, grown: set[str], reset: set[str], *, everywhere: bool) -> None:
-    """Keep `live` on the checkpoints that no other follows. A late parent can link those of any thread."""
+    """Keep `live` on the checkpoints that no other follows. A late parent can link any of them."""
     for thread in reset:
         db.sql("UPDATE entries SET live = standing WHERE thread = ? AND +kind = 'checkpoint'", (thread,))
     rivals: dict[str, tuple[int, str]] = {}

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from typing import Any, NamedTuple
 
 from git_lifeline.model.checkpoint import Checkpoint
@@ -98,37 +97,44 @@ def _head(material: Material, fair: int, room: int, measure: Measure) -> str:
 def entry_item(row: Row, *, tags: Sequence[str] = (), why: str | None = None, **placing: Any) -> Item:
     """Marks go before the user's text, so that no text can forge one."""
     marks = f"({', '.join(tags)}) " if tags else ""
-    summary, reason = (
-        cache(lambda: one_line(row.summary)),
-        cache(lambda: one_line(row.excerpt if why is None else why)),
-    )
+    reason = row.excerpt if why is None else why
 
     def text(title: int, detail: int) -> str:
-        quote = f"  > {clip(reason(), detail)}\n" if detail and reason() else ""
-        return f"- [{row.id[:8]}] {marks}{clip(summary(), title)}\n{quote}"
+        quote = f"  > {clip(one_line(reason), detail)}\n" if detail and reason.strip() else ""
+        return f"- [{row.id[:8]}] {marks}{clip(one_line(row.summary), title)}\n{quote}"
 
     return Item(row.id, text, **placing)
 
 
 def checkpoint_item(row: Row, load: Callable[[], Checkpoint], *, favoured: bool) -> Item:
-    checkpoint = cache(load)
+    """Most of these are never shown, so none is loaded until its text is asked for."""
+    loaded: list[Checkpoint] = []
+    texts: dict[tuple[int, int], str] = {}
 
-    @cache
     def text(title: int, detail: int) -> str:
-        state = checkpoint()
-        start = f"- [{row.id[:8]}] {'(concurrent) ' if state.concurrent else ''}"
-        label = clip(one_line(state.label), title if detail else title // 3)
-        if not detail:
-            headline = state.progress.headline() or row.summary
-            return f"{start}{label}: {clip(one_line(headline[: title * 2]), title - len(label))}\n"
-        who = f"{clip(one_line(row.agent), 24)}, {row.ts:%Y-%m-%d}"
-        lines = [f"{start}{label} ({who})\n"]
-        for name, items in state.progress.sections().items():
-            if items:
-                lines.append(f"  {name}: {_listing(items, detail * 2, latest=name in ('done', 'tried'))}\n")
-        return "".join(lines if len(lines) > 1 else [*lines, f"  > {clip(one_line(row.summary), detail)}\n"])
+        if (title, detail) not in texts:
+            loaded[:] = loaded or [load()]
+            texts[title, detail] = _checkpoint_text(row, loaded[0], title, detail)
+        return texts[title, detail]
 
     return Item(row.id, text, favoured=favoured)
+
+
+def _checkpoint_text(row: Row, state: Checkpoint, title: int, detail: int) -> str:
+    start = f"- [{row.id[:8]}] {'(concurrent) ' if state.concurrent else ''}"
+    label = clip(one_line(state.label), title if detail else title // 3)
+    if not detail:
+        headline = state.progress.headline() or row.summary
+        return f"{start}{label}: {clip(one_line(headline[: title * 2]), title - len(label))}\n"
+    lines = [
+        f"  {name}: {_listing(items, detail * 2, latest=name in ('done', 'tried'))}\n"
+        for name, items in state.progress.sections().items()
+        if items
+    ]
+    free_text = f"  > {clip(one_line(f'{row.summary} {row.excerpt}'), detail * 2)}\n"
+    return (
+        f"{start}{label} ({clip(one_line(row.agent), 24)}, {row.ts:%Y-%m-%d})\n{''.join(lines) or free_text}"
+    )
 
 
 def _listing(items: Sequence[str], width: int, *, latest: bool) -> str:

@@ -93,3 +93,7 @@ def test_ordinary_text_is_no_credential():
 def test_the_token_estimate_matches_lifeline_context():
     assert estimate_tokens("Hello, world!") == 6
     assert estimate_tokens("decisão 2026 日本語 snake_case_name") == 12
+
+
+def test_a_record_with_no_decision_section_is_excerpted_from_its_context():
+    assert bodies.excerpt("Date: 2020\n\n## Status\n\nProposed\n\n## Context\n\nIt is slow.") == "It is slow."

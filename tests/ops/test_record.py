@@ -148,3 +148,12 @@ def test_stale_checkpoints_rank_below_the_live_one(solo):
     other = solo.sdk.on("side").log("note", "Billing notes").id
     assert [(hit.id, hit.stale) for hit in solo.sdk.recall("billing")] == [(live, False), (stale, True)]
     assert {hit.id for hit in solo.sdk.recall("billing", all_lines=True)} == {live, stale, other}
+
+
+def test_a_free_text_checkpoint_does_not_lose_the_goal(solo):
+    solo.sdk.checkpoint("t", goal=["Ship"], tried=["Polling"])
+    solo.sdk.log("checkpoint", "Progress", "Did some of it.", thread="t")
+    assert "Did some of it." in solo.sdk.context().text
+    solo.sdk.checkpoint("t", next=["Test"])
+    (state,) = solo.sdk.resume()
+    assert (state.progress.goal, state.progress.tried) == (("Ship",), ("Polling",))

@@ -97,3 +97,47 @@ def test_deciding_in_two_clones_at_once_gives_one_entry(laptop, desktop, other_v
         assert [(state.entry.id, state.entry.thread) for state in clone.sdk.history()] == [(id_, "auth")]
         assert [row.status for row in clone.sdk.audit()] == ["approved"]
     assert laptop.view.read_bytes() == desktop.view.read_bytes()
+
+
+def test_an_agent_can_work_on_the_question_that_it_proposed(solo):
+    bot = solo.sdk.acting_as("bot")
+    opened = bot.log("open", "Why is export slow?", "Users complain.").id
+    bot.checkpoint(opened[:8], next=["Profile it"])
+    assert [(state.entry.thread, state.label) for state in solo.sdk.resume()] == [
+        (opened, "Why is export slow?")
+    ]
+    solo.sdk.approve(opened)
+    solo.sdk.close(opened[:8])
+    assert solo.sdk.show(opened).superseded and solo.sdk.resume() == []
+
+
+def test_a_proposal_is_known_again_after_its_thread_has_moved_on(solo):
+    bot = solo.sdk.acting_as("bot")
+    ids = [bot.log("decision", name, "It is flexible.").id for name in ("Waiting", "Approved", "Rejected")]
+    solo.sdk.approve(ids[1])
+    solo.sdk.reject(ids[2], why="We need joins.")
+    bot.checkpoint(next=["Go on"])
+    again = [bot.log("decision", name, "It is flexible.") for name in ("Waiting", "Approved")]
+    assert [(outcome.status, outcome.id) for outcome in again] == [
+        ("proposed", ids[0]),
+        ("duplicate", ids[1]),
+    ]
+    with pytest.raises(LifelineError, match="We need joins"):
+        bot.log("decision", "Rejected", "It is flexible.")
+
+
+def test_one_dedup_key_is_one_entry_through_review_too(solo):
+    bot = solo.sdk.acting_as("bot")
+    assert bot.log("note", "First", "Why.", dedup_key="k") == bot.log("note", "Other", "Why.", dedup_key="k")
+    direct = solo.sdk.log("note", "By a person", dedup_key="k").id
+    assert solo.sdk.approve("all") == [] and solo.ids() == [direct]
+    assert [row.status for row in solo.sdk.audit()] == ["duplicate"]
+
+
+def test_approving_an_overtaken_replacement_says_so(solo):
+    old = solo.decide("Old")
+    solo.sdk.pin(old)
+    proposal = solo.sdk.acting_as("bot").log("decision", "Theirs", "Why.", replaces=old)
+    solo.decide("Ours", replaces=old)
+    assert "was pinned" in solo.notices and "superseded since" in solo.cli("review").stdout
+    assert "contested" in solo.cli("approve", proposal.id).stderr

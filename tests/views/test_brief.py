@@ -132,3 +132,12 @@ def test_a_reader_is_told_of_every_late_arrival_once(solo):
     assert 0 < len(first) < 30
     assert [*first, *news()] == [entry.id for entry in late]
     assert news() == []
+
+
+def test_a_copy_whose_source_was_superseded_is_marked(solo):
+    draft = solo.sdk.on("draft")
+    source = draft.log("decision", "Use a queue", "Why.").id
+    draft.promote("ledger", ids=[source])
+    assert "superseded" not in solo.sdk.context().stable
+    draft.retract(source, "It was wrong.")
+    assert "(its source is superseded) Use a queue" in solo.sdk.context().stable
