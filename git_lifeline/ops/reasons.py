@@ -11,16 +11,16 @@ from git_lifeline.git.repo import Repo
 from git_lifeline.model.entry import Code
 from git_lifeline.store import names
 
-_TRAILER = re.compile(r"(?im)^Lifeline: *\S")
+# Only other trailers, and their continuation lines, may follow one.
+_TRAILER = re.compile(r"(?i)\nLifeline: *\S.*(?:\n(?:[\w-]+:|[ \t]|\(cherry picked).*)*+\Z")
 _MAX_CANDIDATES = 40
+_BRANCHES = ("refs/heads", "refs/remotes")
 _DEPTH = "--max-count=500"
 
 
 def needs_reason(commit: Commit) -> bool:
     is_code = any(not names.is_bookkeeping(path) for path in commit.changes)
-    return (
-        len(commit.parents) < 2 and is_code and not _TRAILER.search(commit.message.strip().partition("\n")[2])
-    )
+    return len(commit.parents) < 2 and is_code and not _TRAILER.search(commit.message.strip())
 
 
 def unexplained(repo: Repo, revisions: Sequence[str], codes: Iterable[Code]) -> list[Commit]:
@@ -54,6 +54,8 @@ class Inquiry:
                 self._just_before(code, code.commit, code.paths)
             elif twin := rewritten.get(code.commit) or self._squashed(code.commit):
                 self._just_before(code, twin, code.paths)
+            elif not self.repo.git("for-each-ref", "--count=1", f"--contains={code.commit}", *_BRANCHES):
+                self._lost(code)
 
     def _rewritten(self, elsewhere: Sequence[Commit]) -> dict[str, str]:
         """Explained commits that a rebase, amend or squash has left behind explain what they became."""
@@ -101,8 +103,11 @@ class Inquiry:
         return None
 
     def _lost(self, code: Code) -> None:
-        """This clone never had the entry's commit, so only what the entry recorded of it can match."""
-        if twin := self._same_stamp(code.author, code.date, code.files, code.subject):
+        """The entry's commit is on no branch here, so it became what best matches the entry's record of it."""
+        stamp = code.author, code.date
+        if twin := self._same_stamp(*stamp, code.files, code.subject) or self._same_stamp(
+            *stamp, (), code.subject
+        ):
             self.open = {
                 id_: self.open[id_]
                 for id_ in history.ids(self.repo, [*self.open, f"^{twin}"])

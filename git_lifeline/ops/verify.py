@@ -46,6 +46,12 @@ def verify(ledger: Ledger, *, mesh: bool = True) -> Verified:
     if (path := view.path_of(ledger)) and path.exists() and not _is_exact(path, ledger, entries):
         parsed = view.read(path)
         report.damage += (f"{path.name}, {problem}" for problem in parsed.problems)
+        for id_ in parsed.entries.keys() & entries.keys():
+            # These are outside the id. Once committed, the view's would win in every clone.
+            if blob.precedence(parsed.entries[id_]) < blob.precedence(entries[id_]):
+                report.damage.append(
+                    f"{path.name} gives {id_[:12]} an earlier time, or other code, than it has"
+                )
         if parsed.conflicted:
             report.damage.append(f"{path.name} has conflict markers")
         if extra := len(parsed.entries.keys() - entries.keys()):
@@ -55,7 +61,7 @@ def verify(ledger: Ledger, *, mesh: bool = True) -> Verified:
 
 
 def _is_exact(path: Path, ledger: Ledger, entries: Mapping[str, Entry]) -> bool:
-    """Whether the view is these entries, or the first of them. Writing it is much quicker than parsing it."""
+    """Whether the view is these entries, or the first of them. Writing is quicker than parsing."""
     with path.open("rb") as file:
         for block in markdown.render(filter(None, map(entries.get, ledger.catalog.ids()))):
             if (found := file.read(len(block))) != block:

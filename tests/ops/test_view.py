@@ -139,3 +139,11 @@ def test_view_modes(laptop, mode, on_topic, on_main):
 def test_verify_finds_a_missing_parent(solo):
     solo.sdk.append(Entry(kind="note", author="a", summary="Orphan", parents=["ab" * 32]))
     assert "abababababab, which is not in this line" in solo.cli("verify", status=1).stdout
+
+
+def test_verify_finds_a_backdated_block(solo):
+    year = solo.sdk.show(solo.decide("One")).entry.ts.year
+    solo.view.write_text(solo.view.read_text().replace(f"— {year}-", "— 2001-"))
+    assert "an earlier time" in solo.cli("verify", status=1).stdout
+    solo.sdk.rebuild()
+    assert solo.sdk.verify().ok

@@ -209,3 +209,26 @@ def test_the_hook_works_from_a_linked_worktree(world, origin, laptop):
     assert not pushes(linked)
     id_ = explain(linked)
     assert pushes(linked) and origin.ids() == [id_]
+
+
+def test_an_amend_that_shares_no_path_and_a_squash_with_further_edits_stay_explained(laptop):
+    laptop.commit("Add a", {"a.py": "1"})
+    explain(laptop)
+    laptop.git("mv", "a.py", "b.py")
+    laptop.git("commit", "-q", "--amend", "-m", "Better")
+    assert pushes(laptop)
+    laptop.commit("Add c", {"c.py": "1"})
+    explain(laptop)
+    laptop.git("reset", "-q", "--soft", "HEAD~")
+    laptop.write("c.py", "2")
+    laptop.git("commit", "-qam", "Squashed", "--date=2030-01-01T00:00:00Z")
+    assert pushes(laptop)
+
+
+@pytest.mark.parametrize(
+    ("body", "counts"),
+    [("Lifeline: routine\nSigned-off-by: x", True), ("We use it.\nlifeline: a tool\nof ours", False)],
+)
+def test_only_a_real_trailer_counts(laptop, body, counts):
+    laptop.commit(f"Add a\n\n{body}", {"a.py": "1"})
+    assert pushes(laptop) == counts
