@@ -145,7 +145,7 @@ def opened(path: Path | None, days: int, reporter: Reporter) -> Iterator[Cursor]
     if path:
         path = path.resolve()
         memory = Path(f"{path}.seen")
-        if path.exists() and not (path.is_file() and (memory.exists() or path.stat().st_size <= _LARGEST)):
+        if path.exists() and not (path.is_file() and (memory.exists() or _could_be_cursor(path))):
             raise InvalidInput(f"{path} is not a cursor file", hint="name a new file, and it will be created")
     with remembering(memory, reporter) as seen:
         stamp = _read_stamp(path, reporter) if path else None
@@ -159,6 +159,14 @@ def opened(path: Path | None, days: int, reporter: Reporter) -> Iterator[Cursor]
                 if (settled := cursor.settle(stamp)) != stamp:
                     files.replace(path, settled.encode())
                 seen.db.commit()
+
+
+def _could_be_cursor(path: Path) -> bool:
+    """Whether overwriting the file would lose no more than a timestamp."""
+    if path.stat().st_size > _LARGEST:
+        return False
+    text = path.read_text("utf-8-sig", errors="replace").strip()
+    return not text or parse_time(text) is not None
 
 
 def _read_stamp(path: Path, reporter: Reporter) -> str | None:

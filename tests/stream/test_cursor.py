@@ -170,11 +170,14 @@ def test_a_damaged_memory_falls_back_to_the_timestamp(folder):
     assert "damaged" in folder.notices[0]
 
 
-def test_somebody_elses_file_is_not_taken_for_a_cursor(folder):
-    folder.cursor.write_text(notes := "My notes.\n" * 100)
+@pytest.mark.parametrize("notes", ["My notes.\n" * 100, "1\n2\n3\n"])
+def test_somebody_elses_file_is_not_taken_for_a_cursor(folder, notes):
+    folder.cursor.write_text(notes)
     with pytest.raises(InvalidInput, match="not a cursor file"):
         folder.read()
-    assert folder.cursor.read_text() == notes
+    assert folder.cursor.read_text() == notes and not Path(f"{folder.cursor}.seen").exists()
+    folder.cursor.write_text("\n")
+    assert folder.read() == []
 
 
 def test_only_marked_events_count_as_seen_even_when_the_caller_fails(folder):
