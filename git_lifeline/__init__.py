@@ -34,7 +34,6 @@ if TYPE_CHECKING:
     from git_lifeline.model.why import Why as Why
     from git_lifeline.ops.adr.run import ImportedRecords as ImportedRecords
     from git_lifeline.ops.capture import Captured as Captured
-    from git_lifeline.ops.folder import FolderSync as FolderSync
     from git_lifeline.ops.guard import Verdict as Verdict
     from git_lifeline.ops.ledger import UnknownLine as UnknownLine
     from git_lifeline.ops.link import Moved as Moved
@@ -85,7 +84,6 @@ _EXPORTS = {
     "model.why": ["Why"],
     "ops.adr.run": ["ImportedRecords"],
     "ops.capture": ["Captured"],
-    "ops.folder": ["FolderSync"],
     "ops.guard": ["Verdict"],
     "ops.ledger": ["UnknownLine"],
     "ops.link": ["Moved"],

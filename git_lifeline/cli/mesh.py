@@ -27,7 +27,8 @@ def lines(mesh: bool, as_json: bool) -> None:
         return
     names, views = max(len(line.line) for line in found), max(len(line.view or "") for line in found)
     for line in found:
-        home = "local" if line.local else line.remote or "no remote"
+        folder = line.folder and text.one_line(line.folder) + " (missing)" * line.folder_missing
+        home = ", ".join(filter(None, (line.remote, folder))) or ("local" if line.local else "no remote")
         say(f"{line.line:{names}}  {text.entries(line.entries):>14}  {line.view or '':{views}}  {home}")
         for link in _links(line.mesh) if line.mesh else ():
             say(f"  {text.one_line(link)}")

@@ -84,7 +84,8 @@ def _history_line(state: "EntryState") -> str:
         [] if entry.thread == "main" else [f"in {rendering.thread_name(entry.thread)}"]
     ) + rendering.marks(state)
     marks = paint(f"({', '.join(tags)})", "red" if state.superseded else "cyan") + " " if tags else ""
-    return f"{paint(entry.id[:8], 'yellow')} {entry.ts:%Y-%m-%d} {entry.kind:11} {marks}{text.one_line(entry.summary)}"
+    head = f"{paint(entry.id[:8], 'yellow')} {entry.ts:%Y-%m-%d} {entry.kind:11}"
+    return f"{head} {marks}{text.one_line(entry.summary)}"
 
 
 @click.command()
@@ -127,17 +128,24 @@ def status(as_json: bool) -> None:
 
 def _status_lines(status: "LineStatus") -> Iterator[str]:
     yield text.one_line(f"Line {status.line}" + (f": {status.project}" if status.project else ""))
-    yield f"  {text.entries(status.entries)}, {text.count(status.decisions, 'decision')} in force, {status.open} open"
+    decisions = text.count(status.decisions, "decision")
+    yield f"  {text.entries(status.entries)}, {decisions} in force, {status.open} open"
     if status.pending:
         yield f"  {text.count(status.pending, 'proposal')} pending; see `git lifeline review`"
     if status.fault:
         yield f"  not syncing: {status.fault}"
-    elif status.local:
-        yield f"  local only; `git lifeline push --line {status.line}` would share it"
     elif status.remote:
         yield f"  {status.remote}: {status.ahead} ahead, {status.behind} behind"
-    else:
-        yield "  no remote yet"
+    elif not status.folder:
+        sharing = f"`git lifeline push --line {status.line}` would share it"
+        yield f"  local only; {sharing}" if status.local else "  no remote yet"
+    if status.folder:
+        folder = f"the folder {text.one_line(status.folder)}"
+        yield (
+            f"  not syncing with {folder}: it is missing"
+            if status.folder_missing
+            else f"  syncs with {folder}"
+        )
     if status.view:
         yield from (
             f"  {status.view.file}: {fact}" for fact in list(_view_facts(status.view)) or ["up to date"]
@@ -148,7 +156,8 @@ def _view_facts(view: "ViewStatus") -> Iterator[str]:
     if view.too_large:
         yield "over 20 MiB, so only `git lifeline rebuild` refreshes it"
     if view.missing:
-        yield f"lacks {text.entries(view.missing)} (mode {view.mode}); `git lifeline rebuild` refreshes it now"
+        advice = "`git lifeline rebuild` refreshes it now"
+        yield f"lacks {text.entries(view.missing)} (mode {view.mode}); {advice}"
     if view.view_only:
         advice = f"`git lifeline migrate --from {view.file}` takes them in"
         yield f"{text.entries(view.view_only)} only in the view; {advice}"

@@ -11,7 +11,7 @@ from git_lifeline.lifeline.handle import Handle
 from git_lifeline.model.entry import HUMAN
 
 if TYPE_CHECKING:
-    from git_lifeline.ops.folder import FolderSync
+    from git_lifeline.ops.link import Moved
     from git_lifeline.views.brief import Brief
 
 _FETCH_SECONDS = 3
@@ -54,10 +54,11 @@ class Sessions(Handle):
 
         return guard(self._repo(), self.line, self._reporter, self._agent, read_input(stdin), require)
 
-    def sync_folder(self, folder: str | os.PathLike[str] | None = None) -> list[FolderSync]:
+    def sync_folder(self, folder: str | os.PathLike[str] | None = None) -> list[Moved]:
         """Sync through `folder` and remember it, or through the folders that are remembered.
 
-        Unless a line was named, a new folder gets `ledger` and the other lines that travel with the code.
+        Unless a line was named, this covers `ledger` and the other lines that travel with the code. If any
+        line fails it raises SyncFailed, after syncing the rest.
         """
         repo = self._repo()
         if folder == "":
@@ -65,7 +66,10 @@ class Sessions(Handle):
         if folder is None and not repo.config.subsections("lifeline", "folder"):
             return []
         from git_lifeline.ops.folder import sync
+        from git_lifeline.ops.sync import SyncFailed
 
-        return sync(
-            repo, self._reporter, self.line if self._named else None, Path(folder) if folder else None
-        )
+        line = self.line if self._named else None
+        moved = sync(repo, self._reporter, line, Path(folder) if folder else None)
+        if any(each.error for each in moved):
+            raise SyncFailed(moved)
+        return moved

@@ -6,7 +6,6 @@ import os
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from git_lifeline.errors import LifelineError
 from git_lifeline.lifeline.sessions import Sessions
 from git_lifeline.model.when import parse_since
 from git_lifeline.store.binding import binding_of
@@ -41,21 +40,14 @@ class Syncing(Sessions):
         timeout: float | None = None,
     ) -> list[Moved]:
         """Pull and push: with `remote`, through `folder`, or with neither wherever each line syncs."""
-        from git_lifeline.ops.link import Moved
         from git_lifeline.ops.sync import NoRemote, SyncFailed
 
-        def through_folders() -> list[Moved]:
-            return [
-                Moved(each.line, str(each.folder), each.sent, each.received)
-                for each in self.sync_folder(folder)
-            ]
-
         if folder is not None:
-            return through_folders()
+            return self.sync_folder(folder)
         try:
-            moved = [] if remote else through_folders()
-        except LifelineError as error:  # A folder that is not mounted must not hold up the remote.
-            moved = [Moved(self.line, "folder", error=str(error), hint=error.hint)]
+            moved = [] if remote else self.sync_folder()
+        except SyncFailed as error:  # A folder that is not mounted must not hold up the remote.
+            moved = list(error.moved)
         try:
             # A local line that was named for its folder's sake must not be published by the same words.
             if not (moved and self._named and binding_of(self._repo(), self.line).local):
@@ -89,7 +81,7 @@ class Syncing(Sessions):
         return guard_range(self._repo(), self._reporter, revisions)
 
     def wrote_since(self, since: str | datetime, *, require: str = "any") -> bool:
-        """Whether the line has an entry or a proposal since then; with `require="checkpoint"`, a checkpoint."""
+        """Whether there is an entry or a proposal since then; with `require="checkpoint"`, a checkpoint."""
         from git_lifeline.ops.guard import wrote_since
 
         with self._ledger() as ledger:

@@ -4,7 +4,6 @@ import hashlib
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
@@ -15,12 +14,13 @@ from git_lifeline.git.repo import Repo
 from git_lifeline.model.entry import Entry
 from git_lifeline.ops import parcel, project, view
 from git_lifeline.ops.ledger import Ledger, UnknownLine, known_lines, open_ledger
+from git_lifeline.ops.link import Moved
+from git_lifeline.ops.mount import remembered, require_folder
 from git_lifeline.report import Reporter
 from git_lifeline.store import names
 from git_lifeline.store.binding import binding_of
 from git_lifeline.store.item import Item
 from git_lifeline.stream import jsonl
-from git_lifeline.stream.folders import NotMounted
 from git_lifeline.stream.seen import Seen, remembering
 from git_lifeline.stream.stream import machine_name
 from git_lifeline.views.text import count, one_line
@@ -28,41 +28,42 @@ from git_lifeline.views.text import count, one_line
 _BATCH = 1000
 
 
-@dataclass(frozen=True, slots=True)
-class FolderSync:
-    """What one line exchanged with its folder. Entries and review records both count."""
+def sync(repo: Repo, reporter: Reporter, line: str | None, folder: Path | None) -> list[Moved]:
+    """Sync with `folder`, and remember it; or with the remembered ones. No `line` means all that apply.
 
-    line: str
-    folder: Path
-    sent: int
-    received: int
-
-
-def remembered(repo: Repo) -> dict[str, Path]:
-    """Each line that has a folder, `ledger` first."""
-    lines = sorted(repo.config.subsections("lifeline", "folder"), key=lambda n: (n != names.LEDGER, n))
-    values = {line: repo.config.get(f"lifeline.{line}.folder") for line in lines if names.is_line(line)}
-    return {line: repo.root / Path(value).expanduser() for line, value in values.items() if value}
-
-
-def sync(repo: Repo, reporter: Reporter, line: str | None, folder: Path | None) -> list[FolderSync]:
-    """Sync with `folder`, and remember it; or with the remembered ones. No `line` means all that apply."""
+    A line that fails has its `error` set, and does not hold up the others.
+    """
     if folder:
         folder = Path(os.path.normpath(folder.expanduser().absolute()))
         targets = dict.fromkeys(_join(repo, reporter, line, folder), folder)
     else:
+        if not line:
+            _follow_ledger(repo)
         targets = {name: place for name, place in remembered(repo).items() if line in (None, name)}
-    results = []
-    for name, place in targets.items():
-        with open_ledger(repo, name, reporter, write=True) as ledger:
-            results.append(exchange(ledger, place))
+    return [_sync_line(repo, reporter, name, place) for name, place in targets.items()]
+
+
+def _sync_line(repo: Repo, reporter: Reporter, line: str, folder: Path) -> Moved:
+    try:
+        with open_ledger(repo, line, reporter, write=True) as ledger:
+            moved = exchange(ledger, folder)
             if ledger.catalog.count():
-                view.refresh(ledger, keep_clean=not results[-1].received)
-    return results
+                view.refresh(ledger, keep_clean=not moved.received)
+            return moved
+    except LifelineError as error:
+        return Moved(line, str(folder), error=str(error), hint=error.hint)
+
+
+def _follow_ledger(repo: Repo) -> None:
+    """Give `ledger`'s folder to the lines that now travel with the code. An empty setting opts out."""
+    if (folder := remembered(repo).get(names.LEDGER)) and folder.is_dir():
+        for line in known_lines(repo):
+            if repo.config.get(f"lifeline.{line}.folder") is None and binding_of(repo, line).public:
+                repo.config.set(f"lifeline.{line}.folder", str(folder))
 
 
 def try_exchange(ledger: Ledger) -> bool:
-    """Sync a line with its folder, if it has one, in passing. Says whether anything came in."""
+    """Sync a line with its folder, if it has one, in passing. Says whether any entry came in."""
     folder = remembered(ledger.repo).get(ledger.name)
     try:
         return bool(folder and not ledger.detached and exchange(ledger, folder).received)
@@ -73,9 +74,7 @@ def try_exchange(ledger: Ledger) -> bool:
 
 
 def _project_home(repo: Repo, folder: Path, line: str) -> Path:
-    if not folder.is_dir():
-        hint = f"mount it, name another with --folder, or run `git config --unset lifeline.{line}.folder`"
-        raise NotMounted(folder, hint=hint)
+    require_folder(folder, line)
     return folder / "git-lifeline" / f"v{parcel.FORMAT}" / names.escape(project.project_id(repo))
 
 
@@ -115,7 +114,8 @@ def _claim_origin(repo: Repo, home: Path, *, joined: bool) -> None:
     ours.touch()
 
 
-def exchange(ledger: Ledger, folder: Path) -> FolderSync:
+def exchange(ledger: Ledger, folder: Path) -> Moved:
+    moved = Moved(ledger.name, str(folder))
     home = _project_home(ledger.repo, folder, ledger.name) / "lines" / names.escape(ledger.name)
     memory = ledger.folder / f"folder-{parcel.FORMAT}.sqlite"
     with ledger.writing(), remembering(memory, ledger.reporter) as seen:
@@ -124,13 +124,13 @@ def exchange(ledger: Ledger, folder: Path) -> FolderSync:
         if seen.note("scope") != scope or not seen.is_intact(jsonl.listing(home)):
             seen.clear()
             seen.set_note("scope", scope)
-        received = _receive(ledger, home, seen)
-        if sent := _send(ledger, home, seen):
-            received += _receive(ledger, home, seen)  # Bookmarks our own lines, so that their loss shows.
-    return FolderSync(ledger.name, folder, sent, received)
+        _receive(ledger, home, seen, moved)
+        if _send(ledger, home, seen, moved):
+            _receive(ledger, home, seen, moved)  # Bookmarks our own lines, so that their loss shows.
+    return moved
 
 
-def _receive(ledger: Ledger, home: Path, seen: Seen) -> int:
+def _receive(ledger: Ledger, home: Path, seen: Seen, moved: Moved) -> None:
     wanted: list[Item] = []
     faults: dict[str, list[InvalidInput]] = {}
     for line in seen.new_lines(jsonl.listing(home), limit=parcel.MAX_LINE):
@@ -147,30 +147,37 @@ def _receive(ledger: Ledger, home: Path, seen: Seen) -> int:
     for name, (first, *rest) in faults.items():
         message = f"{home / name}: {count(1 + len(rest), 'bad line')} left out; the first: {first}"
         ledger.reporter.notice(one_line(message), hint=first.hint)
-    return len(ledger.add(wanted, "the synced folder")) if wanted else 0
+    added = ledger.add(wanted, "the synced folder") if wanted else ()
+    entries = sum(isinstance(item.value, Entry) for item in added)
+    moved.received += entries
+    moved.records += len(added) - entries
 
 
-def _send(ledger: Ledger, home: Path, seen: Seen) -> int:
-    missing, sent = filter(seen.add, _unoffered(ledger, seen)), 0
-    while batch := list(islice(missing, _BATCH)):
-        home.mkdir(parents=True, exist_ok=True)
-        jsonl.append(home / f"{_writer(ledger)}.jsonl", batch)
-        sent += len(batch)
-    return sent
+def _send(ledger: Ledger, home: Path, seen: Seen, moved: Moved) -> bool:
+    """Append what no file holds, and say whether there was any."""
+    sent = {False: 0, True: 0}
+    for is_record in sent:
+        missing = filter(seen.add, _unoffered(ledger, seen, is_record=is_record))
+        while batch := list(islice(missing, _BATCH)):
+            home.mkdir(parents=True, exist_ok=True)
+            jsonl.append(home / f"{_writer(ledger)}.jsonl", batch)
+            sent[is_record] += len(batch)
+    moved.sent += sent[False]
+    moved.records += sent[True]
+    return any(sent.values())
 
 
-def _unoffered(ledger: Ledger, seen: Seen) -> Iterator[bytes]:
-    """A line for each blob that has reached the catalog since the last call."""
-    db = ledger.catalog.db
-    for table, is_record in (("blobs", False), ("records", True)):
-        # A revision may have replaced an old entry's blob in place.
-        revision, before = None if is_record else db.note("revision"), seen.note(table)
-        start = before[1] if before and before[0] == revision else 0
-        end = db.one(f"SELECT max(rowid) FROM {table}") or 0
-        rows = db.sql(f"SELECT data FROM {table} WHERE rowid > ? ORDER BY rowid", (start,))
-        for (data,) in ledger.reporter.track(rows, "Sending to the folder", end - start):
-            yield parcel.pack(data, is_record=is_record)
-        seen.set_note(table, [revision, end])
+def _unoffered(ledger: Ledger, seen: Seen, *, is_record: bool) -> Iterator[bytes]:
+    """A line for each entry, or each record, that has reached the catalog since the last call."""
+    db, table = ledger.catalog.db, "records" if is_record else "blobs"
+    # A revision may have replaced an old entry's blob in place.
+    revision, before = None if is_record else db.note("revision"), seen.note(table)
+    start = before[1] if before and before[0] == revision else 0
+    end = db.one(f"SELECT max(rowid) FROM {table}") or 0
+    rows = db.sql(f"SELECT data FROM {table} WHERE rowid > ? ORDER BY rowid", (start,))
+    for (data,) in ledger.reporter.track(rows, "Sending to the folder", end - start):
+        yield parcel.pack(data, is_record=is_record)
+    seen.set_note(table, [revision, end])
 
 
 def _writer(ledger: Ledger) -> str:

@@ -12,6 +12,7 @@ from git_lifeline.model.entry import Entry
 from git_lifeline.model.origin import MARKERS, Origin, origins
 from git_lifeline.ops import view
 from git_lifeline.ops.ledger import Ledger, each_ledger, known_lines, open_ledger, split_id
+from git_lifeline.ops.mount import folder_state
 from git_lifeline.report import Reporter
 from git_lifeline.store.catalog import Catalog, id_prefix
 from git_lifeline.store.scan import mentioning
@@ -57,6 +58,8 @@ class LineSummary:
     view: str | None
     remote: str | None
     local: bool
+    folder: str | None
+    folder_missing: bool
     mesh: Links | None = None
 
 
@@ -130,9 +133,9 @@ def summaries(repo: Repo, reporter: Reporter, *, mesh: bool) -> list[LineSummary
         if mesh:
             ids[ledger.name] = {row.id for row in ledger.catalog.history()}
             links = Links(_sightings(ledger, copies(ledger.catalog)), _anchors(ledger.catalog), {})
-        local = not (binding.bound or binding.public)
         file = path.name if path else None
-        lines.append(LineSummary(ledger.name, ledger.catalog.count(), file, binding.remote, local, links))
+        homes = binding.remote, binding.local, *folder_state(repo, ledger.name)
+        lines.append(LineSummary(ledger.name, ledger.catalog.count(), file, *homes, links))
     return [replace(line, mesh=line.mesh and _joined(line.line, line.mesh, ids)) for line in lines]
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from git_lifeline.git.objects import BadObject, Change
 from git_lifeline.ops import view
 from git_lifeline.ops.ledger import Ledger
+from git_lifeline.ops.mount import folder_state
 from git_lifeline.store import names, trees
 
 
@@ -31,7 +32,9 @@ class LineStatus:
     pending: int
     remote: str | None
     local: bool
-    """Nobody has pushed it by name, so it goes nowhere."""
+    """Nobody has pushed it by name, so it goes to no remote."""
+    folder: str | None
+    folder_missing: bool
     ahead: int
     behind: int
     """As of the last fetch. What can be taken in has been, so these are invalid or in a newer format."""
@@ -43,6 +46,7 @@ def status(ledger: Ledger) -> LineStatus:
     catalog, binding = ledger.catalog, ledger.binding
     identity = catalog.in_force("bootstrap", 1, newest_first=True)
     changes = [change for _, change in differences(ledger) if change.path.startswith("entries/")]
+    folder, folder_missing = folder_state(ledger.repo, ledger.name)
     return LineStatus(
         line=ledger.name,
         project=identity[0].summary if identity else None,
@@ -53,6 +57,8 @@ def status(ledger: Ledger) -> LineStatus:
         pending=catalog.count_pending(),
         remote=binding.remote,
         local=binding.local,
+        folder=folder,
+        folder_missing=folder_missing,
         ahead=sum(change.old is None for change in changes),
         behind=sum(change.new is None for change in changes),
         fault=binding.fault,

@@ -5,9 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from git_lifeline import Entry, LifelineError
+from git_lifeline import Entry, LifelineError, SyncFailed
 from git_lifeline.model import blob
 from git_lifeline.ops import parcel
+from git_lifeline.ops.mount import check_folders
 from tests.world import Clone
 
 
@@ -47,9 +48,9 @@ def test_clones_agree_byte_for_byte_with_one_file_each(solo, twin, box):
     solo.decide("Queue in Postgres", 'Ünïcode \u2028 and\r\n"quotes" \\ survive.', thread="queue")
     proposal = twin.sdk.acting_as("codex").log("decision", "Retry three times", "It drops requests.")
     assert counts(solo) == []
-    assert [counts(solo, box), counts(twin, box), counts(solo)] == [[(1, 0)], [(1, 1)], [(0, 1)]]
+    assert [counts(solo, box), counts(twin, box), counts(solo)] == [[(1, 0)], [(0, 1)], [(0, 0)]]
     solo.sdk.approve(proposal.id)
-    assert [counts(solo), counts(twin), counts(twin)] == [[(0, 0)], [(0, 2)], [(0, 0)]]
+    assert [counts(solo), counts(twin), counts(twin)] == [[(0, 0)], [(0, 1)], [(0, 0)]]
     assert trees(solo) == trees(twin) and solo.view.read_bytes() == twin.view.read_bytes()
     assert len(twin.decisions()) == 2 and twin.sdk.review() == []
     assert [path for path in sorted(box.rglob("*")) if path.is_file()] == files_in(box)
@@ -226,3 +227,49 @@ def test_two_projects_from_one_template_are_not_mixed(solo, twin, box):
         twin.sdk.sync_folder(box)
     twin.git("remote", "set-url", "origin", "https://example.invalid/team/api")
     assert counts(twin, box) == [(0, 1)]
+
+
+def test_review_records_are_counted_apart_from_entries(solo, twin, box):
+    solo.sdk.acting_as("codex").log("decision", "Retry three times", "It drops requests.")
+    for clone in (solo, twin):
+        assert clone.cli("sync", "--folder", box).stdout == f"ledger with {box}: 1 review record\n"
+
+
+def test_status_and_lines_show_the_folder_and_say_when_it_is_missing(solo, box):
+    solo.sdk.on("diary").log("note", "A private thought")
+    solo.sdk.on("diary").sync_folder(box)
+    status = solo.cli("status").stdout
+    assert f"syncs with the folder {box}" in status and "local only" not in status
+    assert [line["folder"] for line in solo.json("lines")] == [None, str(box)]
+    check_folders(solo.sdk._repo())
+    shutil.rmtree(box)
+    assert f"{box}: it is missing" in solo.cli("status").stdout
+    assert f"{box} (missing)" in solo.cli("lines").stdout
+    assert [line["folder_missing"] for line in solo.json("status")["lines"]] == [False, True]
+    with pytest.raises(LifelineError, match="does not exist"):
+        check_folders(solo.sdk._repo())
+
+
+def test_a_missing_folder_holds_up_neither_other_lines_nor_the_remote(laptop, box, tmp_path):
+    laptop.sdk.on("diary").log("note", "A private thought")
+    laptop.sdk.on("diary").sync_folder(tmp_path)
+    laptop.sdk.sync_folder(box)
+    shutil.rmtree(box)
+    with pytest.raises(SyncFailed, match="does not exist") as failure:
+        laptop.sdk.sync()
+    assert [(each.line, each.remote, bool(each.error)) for each in failure.value.moved] == [
+        ("ledger", str(box), True),
+        ("diary", str(tmp_path), False),
+        ("ledger", "origin", False),
+    ]
+
+
+def test_a_line_that_is_published_later_joins_the_folder(laptop, box):
+    laptop.sdk.sync_folder(box)
+    for line in ("team", "declined", "diary"):
+        laptop.sdk.on(line).log("note", f"In {line}")
+    for line in ("team", "declined"):
+        laptop.sdk.on(line).push()
+    laptop.git("config", "lifeline.declined.folder", "")
+    laptop.sdk.sync()
+    assert {file.parent.name for file in files_in(box)} - {"ledger"} == {"team"}
