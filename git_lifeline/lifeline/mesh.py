@@ -39,8 +39,8 @@ class Mesh(Relating, Importing):
             raise InvalidInput(
                 f"'{to}' is both source and target", hint="name two lines with --from and --to"
             )
-        with self._ledger() as ledger:
-            entries = chosen(ledger, [ids] if isinstance(ids, str) else ids, kind)
-        with target._ledger(write=True) as ledger:
-            agent = tidy_line(self._actor.agent, "agent")
-            return promote(ledger, self.line, entries, agent, allow_secret=allow_secret)
+        agent = tidy_line(self._actor.agent, "agent")
+        with self._ledger() as source:
+            entries = chosen(source, [ids] if isinstance(ids, str) else ids, kind)
+            with target._ledger(write=True) as ledger:
+                return promote(ledger, source, entries, agent, allow_secret=allow_secret)

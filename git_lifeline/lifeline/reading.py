@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from datetime import datetime
 from typing import TYPE_CHECKING
 
@@ -64,10 +65,13 @@ class Reading(Handle):
     ) -> list[Hit]:
         """The entries that best answer `query`; none, when the ledger holds no evidence."""
         from git_lifeline.ops.recall import recall
+        from git_lifeline.ops.threads import UnknownThread
 
         if all_lines:
-            ledgers = each_ledger(self._repo(), self._reporter)
-            hits = [hit for ledger in ledgers for hit in recall(ledger, query, k, kind, thread)]
+            hits = []
+            for ledger in each_ledger(self._repo(), self._reporter):
+                with suppress(UnknownThread):
+                    hits += recall(ledger, query, k, kind, thread)
             return sorted(hits, key=lambda hit: -hit.score)[:k]
         with self._ledger() as ledger:
             return recall(ledger, query, k, kind, thread)

@@ -40,3 +40,5 @@ class Hit:
     replaced_by: Sequence[str]
     thread: str
     line: str
+    stale_origin: str | None
+    """As in `EntryState`."""

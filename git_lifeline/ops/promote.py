@@ -1,10 +1,12 @@
 """Copying entries from one line to another."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from git_lifeline.errors import InvalidInput
 from git_lifeline.model.draft import Outcome
-from git_lifeline.model.entry import HUMAN, Entry, check_kind
+from git_lifeline.model.entry import HUMAN, Entry, check_kind, is_id
 from git_lifeline.model.origin import copy_of, origins
 from git_lifeline.ops.ledger import Ledger, split_id
 from git_lifeline.ops.mesh import copies, stale_origins
@@ -32,22 +34,49 @@ def chosen(source: Ledger, ids: Sequence[str], kind: str | None) -> list[Entry]:
 
 
 def promote(
-    target: Ledger, source: str, entries: Sequence[Entry], agent: str, *, allow_secret: bool
+    target: Ledger, source: Ledger, entries: Sequence[Entry], agent: str, *, allow_secret: bool
 ) -> list[Outcome]:
     with target.writing():
+        created = target.binding.local and not target.tips
         earlier = copies(target.catalog)
         outcomes = _present(target.catalog, earlier, entries)
-        new = {entry.id: copy_of(entry, source) for entry in entries if entry.id not in outcomes}
+        new = {
+            entry.id: _copy(entry, source, target, earlier) for entry in entries if entry.id not in outcomes
+        }
         # A person's copies land together or not at all. An agent's are each judged, and reviewed, alone.
         for batch in filter(None, [list(new)] if agent == HUMAN else [[id_] for id_ in new]):
             status = submit(target, [new[id_] for id_ in batch], agent, allow_secret=allow_secret).status
             outcomes |= {id_: Outcome(status, new[id_].id, new[id_].kind, new[id_].summary) for id_ in batch}
+    if created:
+        hint = f"it stays in this clone until `git lifeline push --line {target.name}`"
+        target.reporter.notice(f"created the local line '{target.name}'", hint=hint)
+    for key in dict.fromkeys(entry.thread for entry in entries if entry.id in new):
+        opening = _opening(source.catalog, key)
+        if opening and key not in new and not _present(target.catalog, earlier, [opening]):
+            target.reporter.notice(
+                f"line '{target.name}' lacks {source.name}:{key[:8]}, which opens a promoted entry's thread",
+                hint=f"promote it too, with `--id {key[:8]}`, to give the thread its name",
+            )
     for copy, origin in stale_origins(target, [*earlier, *new.values()]).items():
         target.reporter.notice(
             f"{target.name}:{copy[:8]} is a copy of {origin[:-56]}, which is superseded",
             hint=f"if it should not stand, run `git lifeline retract {target.name}:{copy[:8]}`",
         )
     return [outcomes[entry.id] for entry in entries]
+
+
+def _opening(catalog: Catalog, thread: str) -> Entry | None:
+    return catalog.entry(thread) if is_id(thread) and catalog.find(thread) else None
+
+
+def _copy(entry: Entry, source: Ledger, target: Ledger, earlier: Sequence[Entry]) -> Entry:
+    """A thread that an entry opened becomes that of the entry's copy, whichever is promoted first."""
+    copy = copy_of(entry, source.name)
+    if not (opening := _opening(source.catalog, entry.thread)):
+        return copy
+    there = _present(target.catalog, earlier, [opening]).get(opening.id)
+    key = there.id if there else _copy(opening, source, target, earlier).id
+    return replace(copy, body=re.sub(rf"(thread:\s*){opening.id}", rf"\g<1>{key}", copy.body, count=1), id="")
 
 
 def _present(catalog: Catalog, earlier: Sequence[Entry], entries: Sequence[Entry]) -> dict[str, Outcome]:

@@ -11,6 +11,7 @@ from git_lifeline.model.results import Hit
 from git_lifeline.model.row import Row
 from git_lifeline.ops import threads
 from git_lifeline.ops.ledger import Ledger
+from git_lifeline.ops.mesh import stale_origins
 from git_lifeline.recall.search import Document, Searcher
 from git_lifeline.store import names
 from git_lifeline.store.catalog import Catalog
@@ -55,7 +56,7 @@ def recall(
         raise InvalidInput("k must be at least 1", hint="it is the number of results wanted")
     catalog, engine = ledger.catalog, searcher(ledger)
     kind = kind and check_kind(kind.lower())
-    thread = thread and threads.thread_key(catalog, thread, ledger.name)
+    thread = thread and threads.existing_thread(catalog, thread, ledger.name)
 
     def wanted(row: Row) -> bool:
         return (not kind or row.kind == kind) and (not thread or thread in (row.thread, row.id))
@@ -73,15 +74,18 @@ def recall(
             ceilings = [scores.get(other) for other in [*above, *catalog.corrections_of(row.id)]]
             scores[row] = min([scores[row], *filter(None, ceilings)]) * _DEMOTION
 
+    best = sorted(scores, key=lambda row: (-scores[row], row.id))[:k]
+    outdated = stale_origins(ledger, (catalog.entry(row.id) for row in best))
+
     def hit(row: Row) -> Hit:
         body = catalog.entry(row.id).body
         snippet = engine.snippet(query, bodies.prose(body) or _ID_LINE.sub("", body))
         after = [heir.id for heir in heirs.get(row, ())]
         stale = bool(row.standing and after)
         found = row.id, row.kind, row.summary, round(scores[row], 4), snippet
-        return Hit(*found, not row.standing, stale, after, row.thread, ledger.name)
+        return Hit(*found, not row.standing, stale, after, row.thread, ledger.name, outdated.get(row.id))
 
-    return [hit(row) for row in sorted(scores, key=lambda row: (-scores[row], row.id))[:k]]
+    return list(map(hit, best))
 
 
 def _heirs(catalog: Catalog, row: Row) -> list[Row]:

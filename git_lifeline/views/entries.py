@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from git_lifeline.model import blob
 from git_lifeline.model.body import MAIN
 from git_lifeline.model.entry import HUMAN, Entry, is_id
-from git_lifeline.views.text import one_line, visible
+from git_lifeline.views.text import clip, one_line, visible
 
 if TYPE_CHECKING:
     from git_lifeline.model.checkpoint import Checkpoint
@@ -53,6 +53,10 @@ def thread_name(key: str) -> str:
     return key[:8] if is_id(key) else one_line(key)
 
 
+def _stale_mark(origin: str) -> str:
+    return f"its source {origin[:-56]} is superseded"
+
+
 def marks(state: EntryState) -> list[str]:
     found = ["pinned"] if state.pinned else []
     if state.replaced_by:
@@ -60,7 +64,7 @@ def marks(state: EntryState) -> list[str]:
     elif state.superseded:
         found.append(f"superseded by {short(state.superseded_by)}")
     if state.stale_origin:
-        found.append(f"its source {state.stale_origin[:-56]} is superseded")
+        found.append(_stale_mark(state.stale_origin))
     return found + ([f"contested by {short(state.contested_by)}"] if state.contested_by else [])
 
 
@@ -87,15 +91,16 @@ def details(entry: Entry, standing: Sequence[str] = ()) -> Iterator[str]:
     yield from indented(one_line(entry.summary) + (f"\n\n{entry.body}" if entry.body else ""))
 
 
-def checkpoint_lines(checkpoint: Checkpoint) -> Iterator[str]:
+def checkpoint_lines(checkpoint: Checkpoint, width: int | None = None) -> Iterator[str]:
+    """The sections share `width` characters, so that a long `done` cannot push out `next`."""
     entry = checkpoint.entry
     who = entry.author if entry.agent == HUMAN else entry.agent
     mark = "(concurrent) " if checkpoint.concurrent else ""
     yield one_line(f"[{entry.id[:8]}] {mark}{checkpoint.label} — {who}, {entry.ts:%Y-%m-%d %H:%M} UTC")
     sections = {name: items for name, items in checkpoint.progress.sections().items() if items}
     for name, items in (sections or {"summary": [entry.summary]}).items():
-        for position, item in enumerate(items):
-            yield f"  {'' if position else name + ':':9}{one_line(item)}"
+        text = f"  {name + ':':9}" + f"\n{'':11}".join(map(one_line, items))
+        yield from (clip(text, width // max(1, len(sections))) if width else text).split("\n")
 
 
 def hit_lines(hit: Hit, *, with_line: bool = False) -> Iterator[str]:
@@ -103,6 +108,8 @@ def hit_lines(hit: Hit, *, with_line: bool = False) -> Iterator[str]:
     if hit.superseded or hit.stale:
         successor = f", replaced by {short(hit.replaced_by)}" if hit.replaced_by else ""
         tags.append(("superseded" if hit.superseded else "stale") + successor)
+    if hit.stale_origin:
+        tags.append(_stale_mark(hit.stale_origin))
     where = f"{hit.line}:" if with_line else ""
     yield one_line(f"[{where}{hit.id[:8]}] ({', '.join(tags)}) {hit.summary}")
     if hit.snippet:

@@ -79,6 +79,8 @@ def test_a_copy_whose_source_was_superseded_is_flagged(solo):
         assert f"stale: draft:{source[:8]} is superseded" in solo.cli(*command).stdout
     with solo.sdk._ledger() as ledger:
         assert stale_origins(ledger, ledger.catalog.entries()) == {copy: f"draft:{source}"}
+    assert [hit.stale_origin for hit in solo.sdk.recall("queue")] == [f"draft:{source}"]
+    assert f"its source draft:{source[:8]} is superseded" in solo.cli("recall", "queue").stdout
     solo.sdk.retract(copy, "Its source is gone.")
     assert flags()["ledger", copy] is None
 
@@ -115,3 +117,30 @@ def test_a_parent_in_a_local_line_is_an_unresolved_anchor_elsewhere(laptop, desk
     mesh = desktop.cli("lines", "--mesh").stdout
     assert f"cites draft:{cited[:8]} (unresolved)" in mesh and "stale" not in mesh
     assert desktop.decisions() == ["Use a queue"] and desktop.sdk.lines() == ["ledger"]
+
+
+def test_a_thread_follows_the_copy_of_the_entry_that_opened_it(solo):
+    source = solo.sdk.on("draft")
+    opened = source.log("open", "Rotate the keys", "They are old.").id
+    checkpoint = source.checkpoint(opened, next=["Ask ops"]).id
+    orders = {"a": [[opened], [checkpoint]], "b": [[checkpoint, opened]], "c": [[checkpoint], [opened]]}
+    copies = set()
+    for line, steps in orders.items():
+        copies |= {outcome.id for ids in steps for outcome in source.promote(line, ids=ids)}
+        assert {thread.label for thread in solo.sdk.on(line).threads()} == {"Rotate the keys", "main"}
+        assert (f"line '{line}' lacks draft:{opened[:8]}" in solo.notices) == (line == "c")
+    assert len(copies) == 2
+    later = solo.sdk.on("a").log("note", "Ops agreed", thread=solo.sdk.on("a").resume()[0].entry.thread).id
+    (back,) = solo.sdk.on("a").promote("draft", ids=[later])
+    assert source.show(back.id).entry.thread == opened
+
+
+def test_promote_says_when_it_creates_the_line(solo):
+    said = [solo.cli("promote", "--to", "ledgr", "--id", solo.decide(name)).stderr for name in "AB"]
+    assert [text.count("created") for text in said] == [1, 0] and "line 'ledgr'" in said[0]
+
+
+def test_recall_refuses_an_unknown_thread_unless_it_searches_every_line(solo):
+    found = draft(solo, thread="jobs")
+    assert "no thread 'jobs'" in solo.cli("recall", "queue", "--thread", "jobs", status=1).stderr
+    assert [hit.id for hit in solo.sdk.recall("queue", thread="jobs", all_lines=True)] == [found]
