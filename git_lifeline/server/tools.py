@@ -9,6 +9,7 @@ from pydantic import Field
 
 from git_lifeline.errors import InvalidInput, LifelineError
 from git_lifeline.lifeline import Lifeline
+from git_lifeline.model.checkpoint import Checkpoint
 from git_lifeline.model.draft import Outcome
 from git_lifeline.model.entry import KINDS
 from git_lifeline.server.access import UNNAMED, Access, LineNotServed
@@ -26,6 +27,7 @@ Kind = Annotated[str, Field(description=" ".join(k for k in KINDS if k not in ("
 Items = list[str] | None
 
 _MOST_CHECKPOINTS = 20
+_RESUME_WIDTH = 16_000
 
 
 class Tools:
@@ -42,7 +44,8 @@ class Tools:
         """Where work stopped in each open thread, or in one."""
         lifeline, thread = self._access.locate(line, thread)
         found = lifeline.resume(thread or None)
-        blocks = ["\n".join(rendering.checkpoint_lines(state)) for state in found[:_MOST_CHECKPOINTS]]
+        shown = found[:_MOST_CHECKPOINTS]
+        blocks = [_checkpoint_text(state, _RESUME_WIDTH // max(2, len(shown))) for state in shown]
         if older := found[_MOST_CHECKPOINTS:]:
             names = ", ".join(rendering.thread_name(state.entry.thread) for state in older[:8])
             blocks.append(
@@ -102,6 +105,8 @@ class Tools:
             raise InvalidInput(
                 "a correction must name what it supersedes", hint="use lifeline_recontextualize"
             )
+        if kind.strip().lower() == "checkpoint":
+            raise InvalidInput("a checkpoint has sections, not a body", hint="use lifeline_checkpoint")
         lifeline, thread = self._access.locate(line, thread)
         writer = self._writer(lifeline, ctx, provider, model)
         return _reply(
@@ -122,7 +127,9 @@ class Tools:
         """Supersede an entry that is wrong or finished. It stays in the history.
         The project's policy may hold this for a person to approve."""
         lifeline, prefix = self._access.locate(line, parent_id)
-        return _reply(self._writer(lifeline, ctx, provider, model).retract(prefix, body, summary=summary))
+        writer = self._writer(lifeline, ctx, provider, model)
+        target = lifeline.show(prefix).entry.id  # Which tells a proposal from an unknown id.
+        return _reply(writer.retract(target, body, summary=summary))
 
     def checkpoint(
         self,
@@ -156,6 +163,14 @@ class Tools:
         person = token and ((token.claims or {}).get("email") or token.subject)
         author = str(person or lifeline.author() or agent)
         return lifeline.acting_as(agent, author=author, provider=provider or "none", model=model)
+
+
+def _checkpoint_text(checkpoint: Checkpoint, width: int) -> str:
+    whole = "\n".join(rendering.checkpoint_lines(checkpoint))
+    if len(whole) <= width:
+        return whole
+    pointer = f"  Clipped; lifeline_show {checkpoint.entry.id[:8]} has all of it."
+    return "\n".join([*rendering.checkpoint_lines(checkpoint, width), pointer])
 
 
 def _reply(outcome: Outcome) -> str:

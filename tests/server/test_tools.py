@@ -17,6 +17,7 @@ def test_a_proposal_counts_once_a_person_approves(solo):
     status, id_ = written(agent.call("append", **NOTE, provider="acme", model="m1", thread="vendor"))
     assert status == "proposed" and "1 proposal pending" in agent.call("context")
     assert "not been approved" in agent.refusal("show", id=id_)
+    assert "is a proposal" in agent.refusal("recontextualize", parent_id=id_, summary="No", body="Wrong.")
     solo.sdk.approve(id_)
     entry = solo.sdk.show(id_).entry
     assert (entry.agent, entry.provider, entry.model, entry.thread) == ("tester", "acme", "m1", "vendor")
@@ -50,6 +51,7 @@ def test_refusals_give_the_cause_and_a_step_that_an_agent_can_take(solo):
         ("append", NOTE | {"kind": "decison"}, "did you mean 'decision'"),
         ("append", NOTE | {"kind": "decision", "body": ""}, "give the reason with `body`"),
         ("append", NOTE | {"kind": "Correction"}, "lifeline_recontextualize"),
+        ("append", NOTE | {"kind": "checkpoint"}, "lifeline_checkpoint"),
         ("append", NOTE | {"body": "ghp_" + "aB3" * 12}, "leave the credential out"),
         ("append", NOTE | {"summary": "x" * 1001}, "1,000 characters"),
         ("checkpoint", {}, "`next`"),
@@ -79,6 +81,12 @@ def test_a_brief_is_for_a_thread_or_else_a_task(solo):
     for task in ("webhooks", "slow webhooks", "incident: webhooks"):
         assert "Relevant to" in agent.call("brief", task_or_thread=task)
     assert len(agent.call("brief", task_or_thread="hooks", budget=120)) <= 120
+
+
+def test_resume_clips_a_huge_checkpoint_and_keeps_its_next_step(solo):
+    id_ = solo.sdk.checkpoint(done=[f"Step {n} " * 50 for n in range(200)], next=["Ship it"]).id
+    text = InProcess(solo.sdk).call("resume")
+    assert len(text) < 8000 and "Ship it" in text and f"lifeline_show {id_[:8]}" in text
 
 
 def test_resume_counts_what_it_leaves_out(solo):
