@@ -33,9 +33,12 @@ def import_view(ledger: Ledger, path: Path, *, strict: bool) -> Imported:
     parsed = parse(path.read_bytes(), ledger.reporter)
     problems = [f"{path}, {problem}" for problem in parsed.problems]
     if problems and (strict or not parsed.entries):
-        hint = "restore the file from git" + (
-            ", or import the rest without --strict" if parsed.entries else ""
-        )
+        if parsed.entries:
+            hint = "restore the file from git, or import the rest without --strict"
+        elif names.line_of_view(path.name):
+            hint = "restore the file from git"
+        else:
+            hint = f"if it is a decision record, pass its folder: --from {path.parent}"
         raise InvalidInput("\n".join(["nothing was imported:", *problems[:20]]), hint=hint)
     if (line := names.line_of_view(path.name)) not in (None, names.LEDGER, ledger.name):
         ledger.reporter.notice(f"{path.name} is named for line '{line}', and goes into '{ledger.name}'")

@@ -239,3 +239,9 @@ def test_public_folders(solo, folder, statuses, replaced):
     links = {numbers[s.entry.id]: numbers[s.replaced_by[0]] for s in solo.sdk.history() if s.superseded}
     assert (result.statuses, links) == (statuses, replaced)
     assert solo.sdk.import_records(SHARED_DATA / "adr" / folder).added == 0
+
+
+def test_one_record_is_refused_with_a_pointer_to_its_folder(solo):
+    solo.write("adr/0001-queue.md", "# Use a queue\n\nJobs get lost.\n")
+    said = solo.cli("migrate", "--from", "adr/0001-queue.md", status=1).stderr
+    assert "pass its folder: --from adr" in said and "restore" not in said
