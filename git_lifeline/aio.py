@@ -212,7 +212,8 @@ class Recall:
         return [asdict(hit) | {"superseded": hit.superseded or hit.id in (superseded or ())} for hit in hits]
 
 
-def make_recall(store: GitEventStore) -> Recall:
+def make_recall(store: GitEventStore, spec: str | None = None) -> Recall:
+    """There is one engine, so `spec` changes nothing. LIFELINE_EMBEDDER makes it dense."""
     return Recall(store)
 
 

@@ -138,7 +138,7 @@ def test_state_brief_and_recall_agree_with_the_ledger(solo):
         == solo.sdk.context(budget_tokens=60).text
     )
 
-    search = make_recall(store).search
+    search = make_recall(store, None).search
     assert [(hit["id"], hit["superseded"]) for hit in asyncio.run(search("redis"))] == [(dropped.id, True)]
     assert asyncio.run(search("postgres", superseded={kept.id}))[0]["superseded"]
     assert asyncio.run(search("pizza")) == []
