@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, pairwise
 
-from git_lifeline.recall.words import STOP
+from git_lifeline.recall.words import COMPOUNDS, SINGULAR, STOP
 
-VERSION = 2
+VERSION = 3
 
 _LONGEST = 64  # A SHA-256 id fits. Anything longer is data, and its start identifies it.
 _ACCENTS = dict.fromkeys(chain(range(0x300, 0x370), range(0x591, 0x5BE), range(0x64B, 0x660), [0xAD]))
@@ -26,6 +26,10 @@ _AFFIX = re.compile(r"(?<=\w)'(?:s|t|d|m|ll|re|ve)\b|\bv(?=\d+\.\d)", re.IGNOREC
 # snake_case, kebab-case, camelCase and HTTPServer, but not the plural in URLs.
 _JOINT = re.compile(r"[-_]+|(?<=[a-z0-9])(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _NUMBERED = re.compile(r"([a-z]{3,})(\d+)")
+# A verb and its particle, unless it is a plural and a place, as with "logs in S3".
+_PHRASAL = re.compile(r"\b([a-z]{3,9}+) ((?<!s )in|on|out|up|off|back|down|over)\b(?![-_])", re.IGNORECASE)
+# Porter2 keeps the s of a word with no earlier vowel, as in JWTs and CPUs.
+_ACRONYMS = re.compile(r"[^aeiouy]+[^sy]s")
 
 
 @dataclass(frozen=True)
@@ -52,16 +56,27 @@ def names(text: str) -> Iterator[Name]:
         if number % 2:
             yield Name(run, tuple(map("".join, pairwise(run))), unspaced=True)
             continue
-        for name in _NAME.findall(_AFFIX.sub("", run)):
+        for name in _NAME.findall(_AFFIX.sub("", hyphenate(run))):
             parts = [part.casefold()[:_LONGEST] for part in _JOINT.split(name)]
             if len(parts) == 1 and (numbered := _NUMBERED.fullmatch(parts[0])):
                 parts = list(numbered.groups())
-            yield Name("".join(parts)[:_LONGEST], tuple(parts) if len(parts) > 1 else ())
+            whole = (len(parts) == 2 and _compound(*parts)) or "".join(parts)[:_LONGEST]
+            yield Name(whole, tuple(parts) if len(parts) > 1 else ())
+
+
+def hyphenate(text: str) -> str:
+    """Turn "logged in" into "logged-in", which is read as "login" and its parts. Offsets do not change."""
+    return _PHRASAL.sub(lambda pair: "-".join(pair.groups()) if _compound(*pair.groups()) else pair[0], text)
+
+
+def _compound(verb: str, particle: str) -> str | None:
+    word = stem(verb.casefold()) + particle.casefold()
+    return word if word in COMPOUNDS else None
 
 
 def words(text: str) -> Iterator[str]:
     """Yield every word under which `text` should be found."""
-    return chain.from_iterable(map(_words_of_chunk, text.split()))
+    return chain.from_iterable(map(_words_of_chunk, hyphenate(text).split()))
 
 
 @lru_cache(maxsize=1 << 17)
@@ -79,8 +94,10 @@ def stem(word: str) -> str:
     """Return the index term for a folded word."""
     from git_lifeline.recall.library import porter2
 
-    if not (word.isascii() and word.isalpha()):
+    if word in SINGULAR or not (word.isascii() and word.isalpha()):
         return word
     if word.endswith(("coes", "soes", "xoes")):  # The Portuguese plural that English rules miss.
         word = word[:-3] + "ao"
+    elif _ACRONYMS.fullmatch(word):
+        word = word[:-1]
     return str(porter2(word))

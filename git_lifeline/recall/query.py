@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from git_lifeline.recall.analysis import Name, names, stem
+from git_lifeline.recall.everyday import EVERYDAY
 from git_lifeline.recall.reader import Reader
 from git_lifeline.recall.synonyms import Group, Phrase, equivalents
 from git_lifeline.recall.words import VAGUE
@@ -15,7 +16,8 @@ _MOST_WORDS = 200  # Bounds the work when a whole file is pasted as a query.
 _MOST_GUESSES = 8
 # How much a stand-in is worth, where the word itself is worth 1.
 _SYNONYM, _LIKELY, _POSSIBLE = 0.9, 0.8, 0.5
-_VAGUE_WEIGHT = 0.3
+_DISTINCTIVE = 7  # A shorter word often resembles another by chance, as bread does break.
+_VAGUE_WEIGHT, _EVERYDAY_WEIGHT = 0.3, 0.5
 _STRADDLING_WEIGHT = 0.2  # Many pairs in unspaced text straddle two words, so a missing one says little.
 
 Forms = dict[Phrase, float]  # A document with all the terms of a form has the concept, to that degree.
@@ -27,6 +29,7 @@ class Concept:
     forms: Forms
     weight: float
     vague: bool
+    telling: frozenset[Phrase]  # The forms that name a subject by themselves. An everyday word has none.
 
 
 def concepts(query: str, reader: Reader, synonyms: list[Group]) -> list[Concept]:
@@ -46,8 +49,22 @@ def concepts(query: str, reader: Reader, synonyms: list[Group]) -> list[Concept]
     by_term = {}
     for word, forms, weight in heaviest_last:
         vague = specific and _is_vague(word)
-        by_term[stem(word)] = Concept(stem(word), forms, weight * (_VAGUE_WEIGHT if vague else 1), vague)
+        weight *= _VAGUE_WEIGHT if vague else _EVERYDAY_WEIGHT if _is_everyday(word) else 1
+        by_term[stem(word)] = Concept(stem(word), forms, weight, vague, _telling(word, forms))
     return list(by_term.values())
+
+
+def _telling(word: str, forms: Forms) -> frozenset[Phrase]:
+    if _is_everyday(word):
+        return frozenset()
+    least = _LIKELY if len(word) >= _DISTINCTIVE else _SYNONYM
+    return frozenset(form for form, worth in forms.items() if worth >= least)
+
+
+def _is_everyday(word: str) -> bool:
+    if word.isdigit():
+        return len(word) < 3
+    return any(stem(other) == stem(word) for other in EVERYDAY if other[:2] == word[:2])
 
 
 def _is_vague(word: str) -> bool:
@@ -84,7 +101,7 @@ def _guesses(word: str, reader: Reader, *, known: bool) -> Iterator[tuple[str, f
     """Yield indexed words that `word` may misspell, abbreviate (auth) or spell out (postgresql)."""
     if len(word) < 4 or word.isdigit():
         return
-    if not known and word.isalpha():
+    if not known and word.isalpha() and not _is_everyday(word):
         # One edit turns most four-letter words into other real words.
         yield from ((repair, _LIKELY if len(word) > 4 else _POSSIBLE) for repair in _repairs(word, reader))
     longer = sorted(reader.spellings(word), key=lambda other: (len(other), other))

@@ -10,7 +10,9 @@ from git_lifeline.recall.reader import Reader
 # _MENTION, and its BM25F strength up to 1 more. So a document with every word is always enough.
 _MENTION, _ENOUGH = 0.5, 0.41
 _SUBJECT = 4  # No answer repeats all of a long question, so only its heaviest concepts set the bar.
-_FLUENT = 500  # The size in words at which a missing word counts half against a ledger.
+# The words a document lacks say little while it is short and the ledger is small. These are the sizes, in
+# words, at which either alone makes them count half.
+_THOROUGH, _FLUENT = 120, 20_000
 # With vectors, the cosine is the evidence, helped by the words. Cosines are blind to identifiers and hashes,
 # so a document that mentions nearly all of the query needs none.
 _HELP, _NEARLY_ALL = 0.3, 0.9
@@ -26,7 +28,7 @@ def rank(concepts: list[Concept], reader: Reader, cosines: dict[str, float] | No
     specific = [_weigh(concept, reader) for concept in concepts if not concept.vague]
     vague = [_weigh(concept, reader) for concept in concepts if concept.vague]
     bar = sum(sorted(stake for stake, _ in specific)[-_SUBJECT:])
-    if not bar:  # An empty query or an empty ledger.
+    if not bar or not reader.documents:
         return {}
 
     mentioned: dict[str, float] = defaultdict(float)
@@ -36,6 +38,9 @@ def rank(concepts: list[Concept], reader: Reader, cosines: dict[str, float] | No
             mentioned[id] += worth
             totals[id] += worth * strength
     evidence = {id: (_MENTION * mentioned[id] + total) / bar for id, total in totals.items()}
+    for id in _on_subject(concepts, reader):
+        lacking = max(0, 1 - mentioned[id] / bar)
+        evidence[id] /= 1 - lacking * _excused(id, reader)
     if cosines is None:
         answers = any(amount >= _ENOUGH for amount in evidence.values())
     else:
@@ -59,6 +64,17 @@ def rank(concepts: list[Concept], reader: Reader, cosines: dict[str, float] | No
     }
 
 
+def _on_subject(concepts: list[Concept], reader: Reader) -> set[str]:
+    """Return the documents that share more with the query than everyday words and doubtful guesses."""
+    forms = (form for concept in concepts if not concept.vague for form in concept.telling)
+    return {id for form in forms for id in reader.strengths(*form)}
+
+
+def _excused(id: str, reader: Reader) -> float:
+    """Return the share of the words it lacks that is not held against a document on the subject."""
+    return 1 / (1 + (reader.lengths[id] / _THOROUGH) ** 2) / (1 + reader.words / _FLUENT)
+
+
 def _near(documents: int) -> float:
     """Return the cosine that is enough. The more documents there are, the nearer one comes by chance."""
     return min(0.3 + 0.025 * log(documents), 0.425)
@@ -68,8 +84,7 @@ def _weigh(concept: Concept, reader: Reader) -> tuple[float, dict[str, tuple[flo
     """Return the concept's weight, and the weight and strength of its best form in each document."""
     found = {form: strengths for form in concept.forms if (strengths := reader.strengths(*form))}
     if not found:
-        # That a ledger never uses a word means more, the more it has said.
-        return concept.weight * reader.idf(0) * reader.words / (reader.words + _FLUENT), {}
+        return concept.weight * reader.idf(0), {}
     idf = reader.idf(len(reader.strengths(concept.term)) or max(map(len, found.values())))
     hits: dict[str, tuple[float, float]] = {}
     for form, strengths in found.items():

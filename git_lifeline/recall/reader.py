@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from math import log
 
 from git_lifeline.recall.segment import FIELDS, Segment, Terms
@@ -48,6 +48,14 @@ class Reader:
                     for number, frequency in terms.postings(field, term):
                         found[ids[number]] = found.get(ids[number], 0) + score(frequency, lengths[number])
         return self._strengths[term]
+
+    @cached_property
+    def lengths(self) -> dict[str, int]:
+        """Map the id of each document to its number of words."""
+        found: dict[str, int] = {}
+        for segment in self._segments:
+            found.update(zip(segment.ids, map(sum, zip(*segment.lengths.values(), strict=True)), strict=True))
+        return found
 
     def idf(self, documents: int) -> float:
         """Return the weight of something that is in this many documents."""

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from git_lifeline.recall.analysis import stem, words
+from git_lifeline.recall.analysis import hyphenate, stem, words
 from git_lifeline.recall.query import Concept
 
 _WIDTH = 200
@@ -35,7 +35,7 @@ def _hits(concepts: Sequence[Concept], text: str) -> list[tuple[int, str, float]
     wanted = {term: concept for concept in concepts for form in concept.forms for term in form}
     wanted |= {concept.term: concept for concept in concepts}
     hits, offset = [], 0
-    for chunk in text.split(" "):
+    for chunk in hyphenate(text).split(" "):
         step = _STEP if len(chunk) > _LEAD and not chunk.isascii() else len(chunk)
         for at in range(0, len(chunk), step):
             for term in map(stem, words(chunk[at : at + step + 1])):

@@ -42,6 +42,19 @@ VAGUE = _words("""
     为什 什么 为何 怎么 如何 哪个 我们 选择 使用 决定 原因 是否
 """)
 
+# Not plurals, though they look like those of DN, HTTP or IO.
+SINGULAR = _words("""
+    aks aws bus cms cors cvs dns dos ebs ecs efs eks fps gas gcs gps hdfs hls hsts https ios jwks jws kms lts
+    mtls nas nfs qps rds rls rps sas ses sms sns sqs sts tls tps tts vcs vps yes zfs
+""")
+
+# Also written as two words: a verb and a particle.
+COMPOUNDS = _words("""
+    backoff backup checkin checkout cleanup cutoff cutover failover fallback handoff handover lockout login
+    logon logout lookup optin optout popup rollback rollout rollup setup shutdown signin signoff signon
+    signout signup startup takeover teardown timeout warmup
+""")
+
 # In the format of a project's synonyms file.
 TRANSLATIONS = """
     access, acesso

@@ -75,6 +75,43 @@ def test_a_tiny_ledger_answers(ledger, others, query):
     assert ledger.ask("the best pizza in the world") == []
 
 
+@pytest.mark.parametrize("others", [0, 40, 300])
+@pytest.mark.parametrize(
+    ("query", "summary"),
+    [
+        ("I would like to port the billing worker to Postgres, has that been considered before?", QUEUE),
+        ("is it ok to hammer a flaky partner without backoff?", RETRY),
+        ("should the mobile client verify tokens offline?", TOKENS),
+    ],
+)
+def test_a_short_entry_needs_only_the_subject_of_a_question(ledger, others, query, summary):
+    ledger.add(*(f"Step {n} of the plan\nWe moved module m{n} and tested it twice." for n in range(others)))
+    assert ledger.ask(query)[0] == summary
+
+
+def test_a_long_entry_needs_more_of_a_question(ledger):
+    ledger.add("Notes\n" + "filler " * 2000 + "zookeeper")
+    assert ledger.ask("what salary does a zookeeper earn?") == []
+
+
+@pytest.mark.parametrize("others", [0, 8])
+@pytest.mark.parametrize(
+    "query", ["the best pizza in the world", "who won the derby on Tuesdays?", "how do I bake rye bread?"]
+)
+def test_an_everyday_word_or_a_lookalike_is_no_subject(ledger, others, query):
+    del ledger.slots[others:]
+    ledger.add("Hello world page\nIt says hello to the world.", "Release on Tuesday\nNothing may break.")
+    assert ledger.ask(query) == []
+    assert ledger.ask("what happens on Tuesdays?") == ["Release on Tuesday"]
+
+
+def test_a_verb_with_its_particle_matches_the_one_word(shelf):
+    ledger = shelf("Log in with passkeys", "Keep logs in S3", "Rehearse the rollback", "Roll the dice")
+    assert ledger.ask("login")[0] == ledger.ask("who is logged in?")[0] == "Log in with passkeys"
+    assert "Keep logs in S3" not in ledger.ask("login")
+    assert ledger.ask("how is it rolled back?")[0] == "Rehearse the rollback"
+
+
 def test_an_empty_ledger_has_no_answer(shelf):
     assert shelf().ask("postgres") == shelf(None, "...").ask("postgres") == []
 
