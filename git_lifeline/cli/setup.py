@@ -32,7 +32,7 @@ def report(steps: Sequence["Step"], as_json: bool) -> int:
 
 
 def report_init(steps: Sequence["Step"], as_json: bool) -> int:
-    """A hook that belongs to a hook manager is for the user to edit, and is no failure of `init`."""
+    """A hook that belongs to a hook manager is for the user to edit, and no failure of `init`."""
     report(steps, as_json)
     return int(any(not step.ok and step.name != "pre-push hook" for step in steps))
 
@@ -103,8 +103,11 @@ def doctor(as_json: bool) -> int:
 
 
 @click.command()
+@click.option(
+    "--all", "everything", is_flag=True, help="Also take our parts out of files that others committed."
+)
 @line_option
 @json_option
-def uninstall(as_json: bool) -> int:
-    """Undo `init`. The ledger stays."""
-    return report(open_lifeline().uninstall(), as_json)
+def uninstall(everything: bool, as_json: bool) -> int:
+    """Undo `init` in this clone. The ledger stays."""
+    return report(open_lifeline().uninstall(everything=everything), as_json)

@@ -35,7 +35,8 @@ def write(repo: Repo, commits: Sequence[Commit]) -> list[str]:
         return []
     stream = b"".join(_stream(commits))
     settings = ("-c", "core.fsync=loose-object,pack,pack-metadata", "-c", "core.ignoreCase=false")
-    return repo.git(*settings, "fast-import", "--quiet", "--done", stdin=stream).split()
+    # Deltas between unrelated entries save little, and slow both this and every read.
+    return repo.git(*settings, "fast-import", "--quiet", "--done", "--depth=0", stdin=stream).split()
 
 
 def _stream(commits: Sequence[Commit]) -> Iterator[bytes]:

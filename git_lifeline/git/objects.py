@@ -66,7 +66,7 @@ class Objects:
     def read(self, oid: str, kind: str = "blob", *, limit: int = _MAX_OBJECT) -> bytes:
         self._reads += 1
         # libgit2 reads neither SHA-256 nor what a partial clone left on the remote.
-        if self._reads == _LIBGIT2_AFTER and self._repo.object_format == "sha1":
+        if self._odb is None and self._reads >= _LIBGIT2_AFTER and self._repo.object_format == "sha1":
             from pygit2 import Odb
 
             self._odb = Odb(str(self._repo.common_dir / "objects"))
@@ -113,13 +113,15 @@ class Objects:
                 raise BadObject(new_tree or "", "is a tree that is too deep or too large")
             gone, come = _by_name(before - after), _by_name(after - before)
             for name in sorted(gone.keys() | come.keys()):
-                pair = gone.get(name), come.get(name)
-                trees = [item.oid if item and item.mode == _TREE else None for item in pair]
-                files = [item if item and item.mode != _TREE else None for item in pair]
-                if any(trees):
-                    pending.append((f"{folder}{name}/", trees[0], trees[1]))
-                if any(files):
-                    yield Change(folder + name, files[0], files[1])
+                was, now = gone.get(name), come.get(name)
+                old_dir = was.oid if was and was.mode == _TREE else None
+                new_dir = now.oid if now and now.mode == _TREE else None
+                if old_dir or new_dir:
+                    pending.append((f"{folder}{name}/", old_dir, new_dir))
+                    was, now = None if old_dir else was, None if new_dir else now
+                if was or now:
+                    self._reads += 1  # Most likely it will be read, so a large job is known as one in time.
+                    yield Change(folder + name, was, now)
 
     def _items(self, tree: str | None) -> set[bytes]:
         if tree is None:

@@ -34,7 +34,21 @@ def code_remote(repo: Repo) -> str | None:
 def address(repo: Repo, remote: str) -> str | None:
     """Which repository a remote means: its URL, less whatever differs between ways to reach it."""
     urls = repo.config.get_all(f"remote.{remote}.url")
-    return normalise(urls[0]) if urls else None
+    return normalise(_expanded(repo, urls[0])) if urls else None
+
+
+def push_addresses(repo: Repo, remote: str) -> set[str]:
+    """Everywhere that a push to `remote` goes."""
+    return set(map(normalise, repo.git("remote", "get-url", "--push", "--all", "--", remote).split("\n")))
+
+
+def _expanded(repo: Repo, url: str) -> str:
+    bases = repo.config.subsections("url", "insteadof")
+    rules = [(alias, base) for base in bases for alias in repo.config.get_all(f"url.{base}.insteadOf")]
+    alias, base = max(
+        (rule for rule in rules if url.startswith(rule[0])), key=lambda r: len(r[0]), default=("", "")
+    )
+    return base + url.removeprefix(alias)
 
 
 def normalise(url: str) -> str:

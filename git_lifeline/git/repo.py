@@ -97,7 +97,13 @@ class Config:
 
     def flag(self, key: str, *, default: bool = False) -> bool:
         value = self.get(key)
-        return default if value is None else value.lower() not in ("", "0", "false", "no", "off")
+        if value is None:
+            return default
+        if value.lower() in ("true", "yes", "on", "false", "no", "off", "") or value.isdecimal():
+            return value.lower() not in ("false", "no", "off", "", "0")
+        raise InvalidInput(
+            f"the setting {key} is '{value}'", hint="set it to true or false with `git config`"
+        )
 
     def choice(self, key: str, choices: tuple[str, ...]) -> str:
         """The setting's value, which must be one of `choices`; the first is the default."""

@@ -52,12 +52,12 @@ class Installing(Handle):
         return install_rules(self._repo(), clients)
 
     def doctor(self) -> list[Step]:
-        from git_lifeline.ops.setup import doctor
+        from git_lifeline.ops.doctor import doctor
 
         return doctor(self._repo(), self._reporter)
 
-    def uninstall(self) -> list[Step]:
-        """Undo `init`. The ledger stays."""
+    def uninstall(self, *, everything: bool = False) -> list[Step]:
+        """Undo `init`; with `everything`, also in the files that others committed. The ledger stays."""
         from git_lifeline.ops.setup import uninstall
 
-        return uninstall(self._repo())
+        return uninstall(self._repo(), self._reporter, everything=everything)

@@ -48,6 +48,6 @@ class Upkeep(Handle):
     @staticmethod
     def merge_views(base: Path, ours: Path, theirs: Path) -> None:
         """Write the union of three views over `ours`. It needs no repository, and moves no ref."""
-        from git_lifeline.ops.view import merge_files
+        from git_lifeline.ops.merge import merge_views
 
-        merge_files(base, ours, theirs)
+        merge_views(base, ours, theirs)

@@ -39,4 +39,4 @@ def tidy_line(text: str, what: str) -> str:
 
 
 def tidy_body(text: str) -> str:
-    return re.sub(r"\r+\n", "\n", text.removeprefix("\ufeff")).strip()
+    return re.sub(r"(?<!\r)\r++\n", "\n", text.removeprefix("\ufeff")).strip()

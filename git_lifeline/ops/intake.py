@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from git_lifeline.errors import InvalidInput
 from git_lifeline.git import remote as remotes
+from git_lifeline.git.ancestry import is_ancestor
 from git_lifeline.git.objects import BadObject, Objects
 from git_lifeline.git.process import GitError
 from git_lifeline.git.repo import Repo
@@ -48,7 +49,10 @@ def _trusted_commits(repo: Repo, objects: Objects, remote: str | None, *, seedin
     commits = []
     if remote:
         tracked = next(filter(None, map(objects.find, remotes.default_branches(repo, remote))), None)
-        commits = list(filter(None, (tracked, objects.find(default_branch_copy(remote)))))
+        copy = objects.find(default_branch_copy(remote))
+        # The copy counts only while it is ahead. After a forced push it holds what was taken out.
+        is_ahead = copy and copy != tracked and (not tracked or is_ancestor(repo, tracked, copy))
+        commits = list(filter(None, (tracked, copy if is_ahead else None)))
     if not commits and (seeding or not remotes.remotes(repo)) and (head := objects.find("HEAD")):
         return [head]
     return commits
@@ -83,8 +87,11 @@ def _items(line: Line, path: str, oid: str) -> list[Item]:
 
 def _view_items(line: Line, path: str, blob: str) -> Iterator[Item]:
     from git_lifeline.views.parse import parse
+    from git_lifeline.views.skim import without_known
 
-    parsed = parse(line.objects.read(blob, limit=MAX_IMPORT), line.reporter)
+    parsed = parse(
+        without_known(line.objects.read(blob, limit=MAX_IMPORT), line.catalog.holds), line.reporter
+    )
     for problem in parsed.problems[:5]:
         line.reporter.notice(f"the committed {path}, {problem}; it is left out")
     return map(Item.of, parsed.entries.values())

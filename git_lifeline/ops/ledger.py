@@ -39,7 +39,7 @@ class Ledger(Line):
         self.binding = bindings.binding_of(self.repo, self.name)
         tips = self.list_refs()
         if self.binding.local and not tips and not refs.logged(self.repo, self.prefix):
-            if not self._adopt() and not create:
+            if not self._adopt(create=create) and not create:
                 raise UnknownLine(self.name, known_lines(self.repo))
             tips = self.list_refs()
         self.open(tips)
@@ -61,7 +61,7 @@ class Ledger(Line):
         if self.binding.public:
             intake.from_commits(self, self.binding.remote)
 
-    def _adopt(self) -> bool:
+    def _adopt(self, *, create: bool) -> bool:
         """Bind a line that we have never had to where it came from, if it came from anywhere."""
         arrivals = arrived_lines(self.repo, self.objects)
         if self.name not in arrivals:
@@ -73,6 +73,10 @@ class Ledger(Line):
             )
         elif remote:
             self.binding = bindings.bind(self.repo, self.name, remote)
+            if create:
+                self.reporter.notice(
+                    f"line '{self.name}' exists on {remote}, so what you write in it is shared"
+                )
         else:
             self.repo.config.set(f"lifeline.{self.name}.public", "true")
             self.binding = bindings.binding_of(self.repo, self.name)

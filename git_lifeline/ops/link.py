@@ -69,9 +69,10 @@ class Link:
         """Update the tracking copies; `with_code`, also our own copy of the default branch, for its view."""
         specs = [bindings.refspec(self.remote)]
         # We fetch unfiltered, which a partial clone's code must not be.
-        wanted = with_code and not remotes.is_partial(self.repo, self.remote)
-        if wanted and (branch := remotes.tracked_default_branch(self.repo, self.remote)):
-            specs.append(f"+refs/heads/{branch}:{intake.default_branch_copy(self.remote)}")
+        if with_code and not remotes.is_partial(self.repo, self.remote) and self._has_code():
+            branch = remotes.tracked_default_branch(self.repo, self.remote)
+            source = f"refs/heads/{branch}" if branch else "HEAD"
+            specs.append(f"+{source}:{intake.default_branch_copy(self.remote)}")
         try:
             remotes.fetch(self.repo, self.remote, specs, self._time_left())
         except GitError as error:
@@ -79,6 +80,12 @@ class Link:
             if not any(sign in error.detail for sign in ("couldn't find remote ref", "cannot lock ref")):
                 raise
             remotes.fetch(self.repo, self.remote, specs[:1], self._time_left())
+
+    def _has_code(self) -> bool:
+        """A shallow clone of some other branch would have to fetch the default branch's whole history."""
+        is_shallow = (self.repo.common_dir / "shallow").exists()
+        known = not is_shallow or remotes.tracked_default_branch(self.repo, self.remote)
+        return bool(known) and bindings.is_beside_code(self.repo, self.remote)
 
     def take_in(self, *, refresh: bool = False) -> None:
         """Fold in what was fetched, and work out what is left to send."""

@@ -28,9 +28,7 @@ def import_view(ledger: Ledger, path: Path, *, strict: bool) -> Imported:
         raise InvalidInput(
             f"{path} does not exist", hint="give a LIFELINE.md, or a folder of decision records"
         )
-    if path.stat().st_size > MAX_IMPORT:
-        raise LimitExceeded(str(path), "1 GiB", hint="split it between two entries, and import each part")
-    parsed = parse(path.read_bytes(), ledger.reporter)
+    parsed = parse(_read(path), ledger.reporter)
     problems = [f"{path}, {problem}" for problem in parsed.problems]
     if problems and (strict or not parsed.entries):
         if parsed.entries:
@@ -44,6 +42,15 @@ def import_view(ledger: Ledger, path: Path, *, strict: bool) -> Imported:
         ledger.reporter.notice(f"{path.name} is named for line '{line}', and goes into '{ledger.name}'")
     added = import_entries(ledger, parsed.entries.values(), path.name)
     return Imported(added, len(parsed.entries) - added, len(parsed.rehashed), problems)
+
+
+def _read(path: Path) -> bytes:
+    if path.stat().st_size <= MAX_IMPORT:
+        with path.open("rb") as file:
+            data = file.read(-1 if path.is_file() else MAX_IMPORT + 1)  # A pipe has no size, and may not end.
+        if len(data) <= MAX_IMPORT:
+            return data
+    raise LimitExceeded(str(path), "1 GiB", hint="split it between two entries, and import each part")
 
 
 def import_entries(ledger: Ledger, entries: Iterable[Entry], source: str) -> int:

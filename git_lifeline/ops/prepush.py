@@ -1,5 +1,6 @@
 """What the pre-push hook does besides judging commits: protecting the ledger's refs, and sending them."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from git_lifeline.store import binding as bindings
 from git_lifeline.store import names
 
 _TIMEOUT = 10.0
+_LOOK_SECONDS = 60
 
 
 class Update(NamedTuple):
@@ -62,7 +64,7 @@ def refusals(repo: Repo, target: str, updates: Sequence[Update], *, mirror: bool
                 yield f"it would rewind {update.remote_ref}"
     # git does not tell the hook what a mirror push deletes.
     if mirror or repo.config.flag(f"remote.{remote}.mirror"):
-        theirs = remotes.advertised(repo, target, f"{names.LOCAL}*", timeout(repo))
+        theirs = remotes.advertised(repo, target, f"{names.LOCAL}*", _LOOK_SECONDS)
         ours = refs.tips(repo, names.LOCAL)
         yield from (
             f"it would delete {ref}" for ref in theirs if ref.startswith(names.LOCAL) and ref not in ours
@@ -86,10 +88,11 @@ def _leak(repo: Repo, ref: str, remote: str | None, target: str) -> str | None:
 
 
 def timeout(repo: Repo) -> float:
-    try:
-        return float(repo.config.get("lifeline.timeout") or _TIMEOUT)
-    except ValueError:
-        raise InvalidInput("lifeline.timeout is not a number of seconds") from None
+    value = repo.config.get("lifeline.timeout") or str(_TIMEOUT)
+    if not re.fullmatch(r"\d{1,5}(\.\d+)?", value):
+        hint = "give a number of seconds, as in `git config lifeline.timeout 10`"
+        raise InvalidInput(f"the setting lifeline.timeout is '{value}'", hint=hint)
+    return float(value)
 
 
 def side_push(repo: Repo, reporter: Reporter, remote: str) -> None:

@@ -34,6 +34,7 @@ def rebuild(repo: Repo, name: str, reporter: Reporter, out: Path | None, *, forc
     with open_ledger(repo, name, reporter, write=True) as ledger:
         path = out.absolute() if out else view.path_of(ledger)
         view_only = view.rebuild(ledger, path, force=force) if path else 0
+        outbox.deliver(ledger, ())
         pruned = outbox.prune(ledger) if repo.work_tree else 0
         return Rebuilt(
             ledger.catalog.count(), str(out or path.name) if path else None, view_only, restored, pruned

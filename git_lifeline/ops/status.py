@@ -72,9 +72,10 @@ def differences(ledger: Ledger) -> Iterator[tuple[str, Change]]:
         theirs, ours = ledger.tracking.get(ref), ledger.tips.get(ref)
         if theirs != ours and names.is_known_ref(ledger.name, ref):
             try:
-                yield from ((ref, change) for change in trees.changes(ledger.objects, theirs, ours))
-            except BadObject:
-                continue  # Taking it in has reported it.
+                changes = list(trees.changes(ledger.objects, theirs, ours))
+            except BadObject:  # Taking it in has reported it. It holds nothing of ours.
+                changes = list(trees.changes(ledger.objects, None, ours))
+            yield from ((ref, change) for change in changes)
 
 
 def _view_status(ledger: Ledger) -> ViewStatus | None:

@@ -38,6 +38,8 @@ def verify(ledger: Ledger, *, mesh: bool = True) -> Verified:
     """Without `mesh`, the line must stand alone: a parent in any other line is damage."""
     report = Verified()
     entries = {entry.id: entry for entry in _stored_entries(ledger, report)}
+    if ledger.detached:  # What has arrived was checked on its way in, and no ref could be moved to hold it.
+        entries = {entry.id: entry for entry in ledger.catalog.entries()} | entries
     report.entries = len(entries)
     missing = [
         (id_, parent) for id_, entry in entries.items() for parent in entry.parents if parent not in entries

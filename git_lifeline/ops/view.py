@@ -10,7 +10,6 @@ from git_lifeline.git import remote as remotes
 from git_lifeline.git import worktree
 from git_lifeline.git.exclude import set_excluded
 from git_lifeline.git.repo import Repo
-from git_lifeline.model.blob import keep_best
 from git_lifeline.model.entry import Entry
 from git_lifeline.model.order import ordered
 from git_lifeline.ops.ledger import Ledger
@@ -105,7 +104,7 @@ def _protect_private(ledger: Ledger, path: Path) -> None:
     if repo.try_git("check-ignore", "-q", "--", str(path)) is None:
         raise ViewBlocked(
             f"git tracks {path.name} or would add it, and line '{ledger.name}' does not travel with the code",
-            hint=f"untrack the file, or share the line with `git lifeline push --line {ledger.name}`",
+            hint=f"run `git rm --cached {path.name}`, and see that no .gitignore lets it in",
         )
 
 
@@ -178,14 +177,11 @@ def _rewrite(ledger: Ledger, path: Path, *, repair: bool, force: bool) -> int:
             raise ViewBlocked("it has conflict markers", hint="`git lifeline rebuild` keeps both sides")
         if edits := [problem for problem in parsed.problems if not _is_torn_copy(problem.torn, new)]:
             if not force:
-                drop = "drop it with `git lifeline rebuild --force`"
-                hint = f"undo the edit (`git restore {path.name}`), or {drop}"
+                hint = "undo the edit, or drop it with `git lifeline rebuild --force`"
                 raise ViewBlocked(f"{path.name}, {edits[0]}", hint=hint)
-            backup = ledger.repo.git_dir / f"{path.name}.orig"
-            files.replace(backup, old)
-            ledger.reporter.notice(
-                f"dropped from {path.name}, {edits[0]}", hint=f"the old file is at {backup}"
-            )
+            _back_up(ledger, path, old, str(edits[0]))
+        elif markdown.has_edited_preamble(old):
+            _back_up(ledger, path, old, "the edit above its first entry")
         if extras := [entry for entry in parsed.entries.values() if not catalog.find(entry.id)]:
             new = _render(ordered([*catalog.entries(), *extras]))
     if new != old:
@@ -195,6 +191,12 @@ def _rewrite(ledger: Ledger, path: Path, *, repair: bool, force: bool) -> int:
     return len(extras)
 
 
+def _back_up(ledger: Ledger, path: Path, old: bytes, dropped: str) -> None:
+    backup = ledger.repo.git_dir / f"{path.name}.orig"
+    files.replace(backup, old)
+    ledger.reporter.notice(f"dropped from {path.name}, {dropped}", hint=f"the old file is at {backup}")
+
+
 def _render(entries: Iterable[Entry]) -> bytes:
     return b"".join(markdown.render(entries))
 
@@ -202,17 +204,3 @@ def _render(entries: Iterable[Entry]) -> bytes:
 def _is_torn_copy(tail: bytes, whole: bytes) -> bool:
     """Whether a file's unfinished end is the start of a block that we have, under any number."""
     return bool(tail) and tail.replace(b"\r\n", b"\n").lstrip(b"# 0123456789").rstrip() in whole
-
-
-def merge_files(base: Path, ours: Path, theirs: Path) -> None:
-    """The merge driver: write the union of three views over `ours`, or fail and leave it alone."""
-    union = read(base).entries
-    for side, path in (("our", ours), ("their", theirs)):
-        parsed = read(path)
-        if parsed.problems:
-            raise ViewBlocked(
-                f"{side} side of the view, {parsed.problems[0]}", hint="resolve that block by hand"
-            )
-        for entry in parsed.entries.values():
-            keep_best(union, entry)
-    files.replace(ours, markdown.render(ordered(union.values())))

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from git_lifeline.errors import InvalidInput, LifelineError
 from git_lifeline.git import history, worktree
+from git_lifeline.git import remote as remotes
 from git_lifeline.model import body as bodies
 from git_lifeline.model import when
 from git_lifeline.model.actor import Actor
@@ -109,7 +110,7 @@ def _code(ledger: Ledger, user: str, revision: str | None) -> Code | None:
     code = Code(branch=text(status.branch), paths=code_paths(status.changed), user=text(user))
     if not status.commit:
         return code
-    head = history.log(ledger.repo, [status.commit], "-1")[0]
+    head = history.describe(ledger.repo, status.commit)
     return replace(
         code,
         commit=head.id,
@@ -187,12 +188,22 @@ def _admit(
 def store(ledger: Ledger, values: Sequence[Entry | Record]) -> None:
     """Keep what has been allowed: in the refs first, then wherever else it should show."""
     with ledger.writing():
-        if items := ledger.add(map(Item.of, values)):
-            entries = [item.value for item in items if isinstance(item.value, Entry)]
-            outbox.deliver(ledger, items, keep_clean=all(entry.kind == "checkpoint" for entry in entries))
+        is_new = not ledger.tips
+        items = ledger.add(map(Item.of, values))
+        entries = [item.value for item in items if isinstance(item.value, Entry)]
+        outbox.deliver(ledger, items, keep_clean=all(entry.kind == "checkpoint" for entry in entries))
+        if items:
             bridge.announce(ledger, entries)
-            for entry in entries:
-                _warn_about_replacement(ledger, entry)
+        for entry in entries:
+            _warn_about_replacement(ledger, entry)
+    if is_new and items and ledger.binding.local:
+        _warn_if_unprotected(ledger)
+
+
+def _warn_if_unprotected(ledger: Ledger) -> None:
+    if remotes.remotes(ledger.repo) and not ledger.repo.config.flag("lifeline.initialized"):
+        message = f"line '{ledger.name}' is local, but no hook keeps `git push --mirror` from publishing it"
+        ledger.reporter.notice(message, hint="run `git lifeline init`")
 
 
 def _earlier(ledger: Ledger, entries: Sequence[Entry]) -> Outcome | None:

@@ -36,18 +36,25 @@ def binding_of(repo: Repo, line: str) -> Binding:
         return Binding(remotes.code_remote(repo) if public else None, False, public)
     public = config.flag(f"lifeline.{line}.public", default=name == remotes.code_remote(repo))
     url = config.get(f"lifeline.{line}.url") or remotes.address(repo, name)
-    if url and remotes.address(repo, name) == url:
-        return Binding(name, True, public)
-    for renamed in remotes.remotes(repo):
-        if remotes.address(repo, renamed) == url:
-            with suppress(GitError):  # A read-only repository follows the rename again next time.
-                add_refspec(repo, renamed)
-                config.set(f"lifeline.{line}.remote", renamed)
-            return Binding(renamed, True, public)
-    now = "now means another repository" if remotes.address(repo, name) else "is gone"
-    return Binding(
-        None, True, public, f"line '{line}' is bound to {url or name}, and the remote '{name}' {now}"
-    )
+    # The old name comes first, in case two remotes have one address.
+    same = [
+        each
+        for each in dict.fromkeys([name, *remotes.remotes(repo)])
+        if url and remotes.address(repo, each) == url
+    ]
+    if not same:
+        now = "now means another repository" if remotes.address(repo, name) else "is gone"
+        return Binding(None, True, public, f"line '{line}' is bound to {url or name}, and '{name}' {now}")
+    if same[0] != name:
+        with suppress(GitError):  # A read-only repository follows the rename again next time.
+            add_refspec(repo, same[0])
+            config.set(f"lifeline.{line}.remote", same[0])
+    agreed = {url, *config.get_all(f"lifeline.{line}.pushurl")}
+    if not public and (others := remotes.push_addresses(repo, same[0]) - agreed):
+        return Binding(
+            None, True, public, f"line '{line}' is private, and '{same[0]}' now pushes to {min(others)}"
+        )
+    return Binding(same[0], True, public)
 
 
 def bound_lines(repo: Repo) -> list[str]:
@@ -63,6 +70,9 @@ def bind(repo: Repo, line: str, remote: str) -> Binding:
     public = is_beside_code(repo, remote) if line == names.LEDGER else _is_public(repo, remote)
     add_refspec(repo, remote)
     repo.config.set(f"lifeline.{line}.url", remotes.address(repo, remote) or "")
+    repo.config.unset(f"lifeline.{line}.pushurl")
+    for address in () if public else remotes.push_addresses(repo, remote) - {remotes.address(repo, remote)}:
+        repo.config.add(f"lifeline.{line}.pushurl", address)
     repo.config.set(f"lifeline.{line}.public", str(public).lower())
     repo.config.set(f"lifeline.{line}.remote", remote)
     set_excluded(repo, names.view_name(line), not public)

@@ -66,6 +66,19 @@ class Catalog:
             return blob.decode(data)
         raise UnknownId(id_)
 
+    def item(self, path: str) -> Item | None:
+        """The item that has this path in its ref."""
+        name = path.rpartition("/")[2].removesuffix(".json")
+        if data := self.blob(name):
+            return Item(blob.decode(data), data)
+        data = self.db.one("SELECT data FROM records WHERE digest = ?", name)
+        return Item(records.decode(data), data) if data else None
+
+    def holds(self, id_: str, ts: bytes, with_extras: bool) -> bool:
+        """Whether we have this entry with this very time and, if asked, with what is outside its id."""
+        data = self.blob(id_) or b""
+        return b'"ts": "%s"' % ts in data and (not with_extras or not data.endswith(b"]\n}\n"))
+
     def lacks(self, item: Item) -> bool:
         """Whether storing `item` would change the line."""
         if isinstance(item.value, Record):

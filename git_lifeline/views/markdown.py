@@ -11,8 +11,8 @@ PREAMBLE = b"""# LIFELINE
 
 Why this project is as it is: every decision, correction and checkpoint, oldest first.
 
-`git lifeline` generates this file from its ledger. Read a brief with `git lifeline context`, and add to it with
-`git lifeline log`. An entry's id is a hash of its content, so a block that is edited here stops counting.
+`git lifeline` generates this file from its ledger. Read a brief with `git lifeline context`, and add
+to it with `git lifeline log`. An entry's id is a hash of its content, so an edited block stops counting.
 
 ---
 
@@ -32,6 +32,13 @@ def render(entries: Iterable[Entry]) -> Iterator[bytes]:
     yield PREAMBLE
     for number, entry in enumerate(entries, 1):
         yield block(entry, number)
+
+
+def has_edited_preamble(view: bytes) -> bool:
+    head = view[: len(PREAMBLE) + 10_000].replace(b"\r\n", b"\n").partition(b"\n### #")[0]
+    return (
+        b"`git lifeline` generates" in head and head.removeprefix(b"\xef\xbb\xbf").strip() != PREAMBLE.strip()
+    )
 
 
 def block(entry: Entry, number: int) -> bytes:
@@ -57,7 +64,7 @@ def block(entry: Entry, number: int) -> bytes:
 
 
 def _unsafe_body(body: str) -> bool:
-    return any(mark in body for mark in _MAYBE_UNSAFE) and bool(re.search(f"(?m){_UNSAFE_BODY}", body))
+    return any(map(body.__contains__, _MAYBE_UNSAFE)) and bool(re.search(f"(?m){_UNSAFE_BODY}", body))
 
 
 def _json(value: object) -> str:

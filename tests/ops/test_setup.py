@@ -59,3 +59,19 @@ def test_init_leaves_a_shared_hooks_folder_alone_and_says_so(world, solo):
 def test_personal_settings_stay_out_of_commits(solo):
     solo.cli("install-hooks", "claude-code", "--local")
     assert (solo.path / ".claude/settings.local.json").exists() and solo.git("status", "--porcelain") == ""
+
+
+def test_uninstall_leaves_what_the_team_committed_unless_asked(laptop):
+    laptop.sdk.uninstall()
+    assert laptop.git("status", "--porcelain") == ""
+    laptop.cli("uninstall", "--all")
+    assert laptop.git("status", "--porcelain") == "D .gitattributes"
+
+
+def test_init_one_commit_behind_does_not_block_the_pull(world, solo):
+    behind = world.clone(solo, "behind", init=False)
+    solo.sdk.init()
+    solo.commit()
+    assert "git pull" in behind.cli("init").stdout
+    behind.git("pull", "-q")
+    behind.cli("doctor")

@@ -147,3 +147,11 @@ def test_verify_finds_a_backdated_block(solo):
     assert "an earlier time" in solo.cli("verify", status=1).stdout
     solo.sdk.rebuild()
     assert solo.sdk.verify().ok
+
+
+def test_an_edit_above_the_first_entry_is_not_dropped_silently(solo):
+    solo.decide("One")
+    solo.view.write_text(solo.view.read_text().replace("\n", "\nA team note.\n", 1))
+    solo.decide("Two")
+    assert "above its first entry" in solo.notices
+    assert "A team note." in (solo.path / ".git/LIFELINE.md.orig").read_text()

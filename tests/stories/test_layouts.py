@@ -120,7 +120,6 @@ def test_reading_objects_in_process_gives_the_same_answers(world, layout, monkey
     assert any(found) == (layout != "sha256")
 
 
-@pytest.mark.xfail(reason="a write needs the tree of HEAD's parent", run=False)
 def test_a_partial_clone_away_from_its_remote_answers_and_catches_up(world):
     origin, mate, clone = team(world, "treeless")
     mate.decide("Cache in Redis")
@@ -149,7 +148,6 @@ def test_an_outbox_that_a_partial_clone_cannot_reach_is_taken_in_later(world):
     assert [proposal.entry.id for proposal in clone.sdk.review()] == [proposed]
 
 
-@pytest.mark.xfail(reason="a write lists every file of a shallow HEAD", run=False)
 def test_a_shallow_clone_does_not_tie_an_entry_to_every_file(world):
     _, _, clone = team(world, "shallow")
     clone.decide("Retry three times")
@@ -172,7 +170,6 @@ def read_only(clone):
 
 
 @pytest.mark.parametrize("state", ["current", "stale", "no cache", "fetched", "view only"])
-@pytest.mark.xfail(reason="verify counts only what the refs hold", run=False)
 def test_a_read_only_git_folder_answers_reads(world, origin, laptop, state):
     laptop.decide("Queue in Postgres")
     laptop.sdk.recall("postgres")

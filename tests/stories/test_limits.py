@@ -40,7 +40,6 @@ def test_what_is_over_a_limit_is_refused_by_name(solo, args, limit):
 @pytest.mark.parametrize(
     ("args", "limit"), [([*NOTE, "--body", "-"], "1 MiB"), (["migrate", "--from", "/dev/stdin"], "1 GiB")]
 )
-@pytest.mark.xfail(reason="an import reads a pipe to its end", run=False)
 def test_endless_input_is_refused(solo, args, limit):
     # A pipe's size is known only by reading it, so this cap has room for the limit.
     script = 'ulimit -d 1500000 && ulimit -t 20 && yes | git-lifeline "$@"'
@@ -101,7 +100,6 @@ def read_slow_texts():
         assert not parse(text.encode()).entries
 
 
-@pytest.mark.xfail(reason="tidy_body is quadratic in a run of CRs", run=False)
 def test_no_text_makes_a_pattern_quadratic(request):
     script = "import tests.stories.test_limits as tests; tests.read_slow_texts()"
     run([*CAPPED, sys.executable, "-c", script], request.config.rootpath)
@@ -163,7 +161,6 @@ def test_a_forged_ref_costs_only_itself(origin, laptop, desktop):
     assert laptop.ids() == ids and laptop.sdk.verify().ok
 
 
-@pytest.mark.xfail(reason="an unreadable remote ref hides our entries from the count", run=False)
 def test_an_entry_that_a_forged_ref_keeps_off_the_remote_is_counted(origin, laptop):
     origin.git("update-ref", f"{THREADS}/main", Forge(origin).format)
     laptop.decide("Mine")

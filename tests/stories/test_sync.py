@@ -410,3 +410,89 @@ def test_clone_sets_everything_up(world, origin, laptop):
     assert "1 entry" in type(laptop)(world.path).cli("clone", origin.path).stdout
     fresh = type(laptop)(world.path / "origin")
     assert fresh.ids() == [id_] and fresh.git("status", "--porcelain") == ""
+
+
+def test_restore_and_clean_cannot_strand_a_cloud_agents_writes(world, origin, laptop):
+    cloud = world.clone(origin, "cloud", init=False)
+    decision = cloud.decide("Decided")
+    proposal = cloud.sdk.acting_as("bot").log("note", "Idea", "Why.").id
+    cloud.git("restore", "LIFELINE.md")
+    cloud.git("clean", "-fdq")
+    checkpoint = cloud.sdk.checkpoint(next=["Go"]).id
+    cloud.commit()
+    cloud.git("push", "-q")
+    laptop.git("pull", "-q")
+    assert laptop.ids() == [decision, checkpoint] and [p.entry.id for p in laptop.sdk.review()] == [proposal]
+
+    laptop.sdk.push()
+    laptop.sdk.rebuild()
+    laptop.commit()
+    laptop.git("push", "-q")
+    cloud.git("pull", "-q")
+    cloud.decide("Later")
+    assert not (cloud.path / ".lifeline/outbox").exists()
+
+
+@pytest.mark.parametrize("change", ["--push", "--add"])
+def test_a_private_line_does_not_follow_a_new_push_url(world, origin, laptop, change):
+    laptop.git("remote", "add", "vault", world.bare("vault.git").path)
+    private = laptop.sdk.on("private")
+    private.log("note", "Salary bands")
+    private.push("vault")
+    laptop.git("remote", "set-url", change, "vault", origin.path)
+    private.log("note", "Salary review")
+    assert "now pushes to" in laptop.try_git("push", status=0).stderr
+    laptop.cli("sync", status=1)
+    assert "Salary" not in everything_in(origin)
+
+
+def test_an_alias_for_the_same_address_is_the_same_remote(origin, laptop):
+    laptop.git("config", f"url.{origin.path.parent}/.insteadOf", "team:")
+    laptop.git("remote", "set-url", "origin", "team:origin.git")
+    laptop.decide("One")
+    assert laptop.sdk.push()[0].sent == 1
+
+
+def test_a_default_branch_with_another_name_is_found_or_reported(world, origin, laptop):
+    origin.git("branch", "-m", "main", "trunk")
+    laptop.git("fetch", "-q", "--prune")
+    laptop.git("remote", "set-head", "origin", "--delete")
+    cloud = world.clone(origin, "cloud", init=False)
+    id_ = cloud.decide("One")
+    cloud.commit()
+    cloud.git("push", "-q")
+    assert "set-head" in laptop.cli("doctor", status=1).stdout
+    laptop.sdk.pull()
+    assert laptop.ids() == [id_]
+
+
+def test_a_view_that_was_forced_out_of_the_default_branch_stays_out(origin, laptop):
+    laptop.decide("Purged")
+    laptop.commit()
+    laptop.git("push", "-q")
+    laptop.sdk.sync()
+    laptop.git("reset", "-q", "--hard", "HEAD~")
+    laptop.commit("Rewritten")
+    laptop.git("push", "-qf", "--no-verify")
+    for ref in (MAIN, "refs/lifeline-remotes/origin/ledger/threads/main"):
+        laptop.git("update-ref", "-d", ref)
+    shutil.rmtree(laptop.cache)
+    assert laptop.ids() == []
+
+
+def test_a_bad_setting_does_not_switch_off_the_protection(origin, laptop, desktop):
+    id_ = desktop.decide("One")
+    desktop.sdk.push()
+    laptop.git("config", "lifeline.timeout", "10s")
+    laptop.git("push", "--mirror", status=1)
+    assert origin.ids() == [id_] and "lifeline.timeout" in laptop.cli("doctor", status=1).stdout
+
+
+def test_a_write_says_when_its_line_is_shared_or_unprotected(world, origin, laptop, desktop):
+    laptop.sdk.on("notes").log("note", "Theirs")
+    laptop.sdk.on("notes").push()
+    desktop.git("fetch", "-q")
+    desktop.sdk.on("notes").log("note", "Mine")
+    plain = world.clone(origin, "plain", init=False)
+    plain.sdk.on("diary").log("note", "Mine")
+    assert "is shared" in desktop.notices and "--mirror" in plain.notices

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from git_lifeline import Entry
 from git_lifeline.views.markdown import END, block, render
 from git_lifeline.views.parse import parse
+from git_lifeline.views.skim import without_known
 from tests.strategies import entries
 
 
@@ -102,3 +103,12 @@ def test_conflict_markers_give_back_both_sides(tmp_path, style):
     parsed = parse(merged.stdout)
     assert parsed.conflicted and not parsed.problems
     assert set(parsed.entries) == {base.id, ours.id, theirs.id, note("more").id}
+
+
+@given(st.lists(entries, max_size=4, unique_by=lambda entry: entry.id), st.randoms())
+def test_skimming_leaves_exactly_the_unknown_blocks_on_their_lines(items, rng):
+    known = {item.id for item in items if rng.random() < 0.5}
+    skimmed = without_known(view(*items), lambda id_, ts, extras: id_ in known)
+    parsed = parse(skimmed)
+    assert (list(parsed.entries.values()), parsed.problems) == ([i for i in items if i.id not in known], [])
+    assert skimmed.count(b"\n") == view(*items).count(b"\n")
