@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from git_lifeline.model.why import Why as Why
     from git_lifeline.ops.adr.run import ImportedRecords as ImportedRecords
     from git_lifeline.ops.capture import Captured as Captured
-    from git_lifeline.ops.guard import Verdict as Verdict
+    from git_lifeline.ops.guard.judge import Verdict as Verdict
     from git_lifeline.ops.ledger import UnknownLine as UnknownLine
     from git_lifeline.ops.link import Moved as Moved
     from git_lifeline.ops.mesh import LineSummary as LineSummary
@@ -84,7 +84,7 @@ _EXPORTS = {
     "model.why": ["Why"],
     "ops.adr.run": ["ImportedRecords"],
     "ops.capture": ["Captured"],
-    "ops.guard": ["Verdict"],
+    "ops.guard.judge": ["Verdict"],
     "ops.ledger": ["UnknownLine"],
     "ops.link": ["Moved"],
     "ops.mesh": ["LineSummary", "Sighting"],

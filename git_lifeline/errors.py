@@ -38,6 +38,14 @@ class UnknownId(LifelineError, LookupError):
         super().__init__(f"no {what} has the id '{prefix}'", hint=f"`git lifeline {listed_by}` lists the ids")
 
 
+class NotApproved(UnknownId):
+    code = "not-approved"
+
+    def __init__(self, prefix: str) -> None:
+        hint = "`git lifeline review` shows it while it is pending, and `git lifeline audit` afterwards"
+        LifelineError.__init__(self, f"{prefix} is a proposal that has not been approved", hint=hint)
+
+
 class AmbiguousId(LifelineError, LookupError):
     code = "ambiguous-id"
 

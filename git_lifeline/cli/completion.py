@@ -69,7 +69,7 @@ def _cases(root: click.Context) -> Iterator[str]:
 
 
 def _fish(root: click.Context) -> Iterator[str]:
-    """For the executable. Whether `git lifeline` gets them too is up to the completions that fish has for git."""
+    """For the executable. Whether `git lifeline` gets them too depends on the version of fish."""
     for name, options, below in _tables(root):
         yield f"complete -c git-lifeline -f -n __fish_use_subcommand -a {name}"
         start = f"complete -c git-lifeline -n '__fish_seen_subcommand_from {name}'"

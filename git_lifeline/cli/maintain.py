@@ -48,7 +48,7 @@ def verify(mesh: bool | None, as_json: bool) -> None:
 def rebuild(out: Path | None, force: bool, as_json: bool) -> None:
     """Write the view again, whatever its mode or size.
 
-    This also repairs conflict markers, keeping both sides; restores refs that were lost; and prunes the outbox.
+    This also repairs conflict markers, keeping both sides; restores lost refs; and prunes the outbox.
     """
     result = open_lifeline().rebuild(out, force=force)
     if as_json:

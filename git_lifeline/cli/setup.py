@@ -23,9 +23,8 @@ def report(steps: Sequence["Step"], as_json: bool) -> int:
         say_json(list(map(asdict, steps)))
     width = max((len(step.name) for step in steps), default=0)
     for step in () if as_json else steps:
-        say(
-            f"{'FIX' if not step.ok else 'done' if step.changed else 'ok':4}  {step.name:{width}}  {step.detail}"
-        )
+        state = "FIX" if not step.ok else "done" if step.changed else "ok"
+        say(f"{state:4}  {step.name:{width}}  {step.detail}")
         for line in (step.mend or "").splitlines():
             say(f"      {line}")
     return int(not all(step.ok for step in steps))

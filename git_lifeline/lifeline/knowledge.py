@@ -22,7 +22,7 @@ class Knowledge(Writing):
         A path is relative to `start`, which is the top of the work tree unless given. With `everything`,
         nothing is left out, not even entries that were only written nearby.
         """
-        from git_lifeline.ops.why import why
+        from git_lifeline.ops.why.answer import why
 
         if not target or "\0" in target:
             raise InvalidInput(
@@ -45,7 +45,7 @@ class Knowledge(Writing):
 
     def exam(self, budget: int = 8000) -> Exam:
         """Score the line out of 100, and list its gaps. `budget` is the size of the brief that is judged."""
-        from git_lifeline.ops.exam import exam
+        from git_lifeline.ops.exam.score import exam
 
         with self._ledger() as ledger:
             return exam(ledger, budget)

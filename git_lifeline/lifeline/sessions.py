@@ -28,7 +28,7 @@ class Sessions(Handle):
         `stdin` is what its client gave the hook. The brief fits that client's cap.
         """
         from git_lifeline.install.dialects import DIALECTS
-        from git_lifeline.ops.start import opening_brief
+        from git_lifeline.ops.agents.start import opening_brief
         from git_lifeline.ops.sync import catch_up
 
         self.mark_session(stdin)
@@ -40,7 +40,7 @@ class Sessions(Handle):
     def mark_session(self, stdin: str = "") -> None:
         """Note the work tree as it is now, for `guard_session` to compare with."""
         from git_lifeline.install.dialects import read_input
-        from git_lifeline.ops.session import mark
+        from git_lifeline.ops.agents.session import mark
 
         mark(self._repo(), self._reporter, self._agent, read_input(stdin))
 
@@ -50,7 +50,7 @@ class Sessions(Handle):
         `stdin` is what the client gave its stop hook. `require` is `any` or `checkpoint`.
         """
         from git_lifeline.install.dialects import read_input
-        from git_lifeline.ops.session import guard
+        from git_lifeline.ops.agents.session import guard
 
         return guard(self._repo(), self.line, self._reporter, self._agent, read_input(stdin), require)
 
@@ -65,7 +65,7 @@ class Sessions(Handle):
             raise InvalidInput("the folder's name is empty", hint="name a folder that something else syncs")
         if folder is None and not repo.config.subsections("lifeline", "folder"):
             return []
-        from git_lifeline.ops.folder import sync
+        from git_lifeline.ops.folder.exchange import sync
         from git_lifeline.ops.sync import SyncFailed
 
         line = self.line if self._named else None

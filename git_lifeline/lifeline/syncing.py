@@ -11,7 +11,7 @@ from git_lifeline.model.when import parse_since
 from git_lifeline.store.binding import binding_of
 
 if TYPE_CHECKING:
-    from git_lifeline.ops.guard import Verdict
+    from git_lifeline.ops.guard.judge import Verdict
     from git_lifeline.ops.link import Moved
 
 
@@ -69,20 +69,20 @@ class Syncing(Sessions):
 
     def guard_push(self, remote: str | None, stdin: str) -> Verdict:
         """Act as the pre-push hook, given its first argument and input. With no `remote`, only judge."""
-        from git_lifeline.ops.guard import guard_push
-        from git_lifeline.ops.prepush import parse_updates
+        from git_lifeline.ops.guard.judge import guard_push
+        from git_lifeline.ops.guard.prepush import parse_updates
 
         return guard_push(self._repo(), self._reporter, remote, parse_updates(stdin))
 
     def guard_range(self, revisions: str) -> Verdict:
         """Judge every commit in `A..B`."""
-        from git_lifeline.ops.guard import guard_range
+        from git_lifeline.ops.guard.judge import guard_range
 
         return guard_range(self._repo(), self._reporter, revisions)
 
     def wrote_since(self, since: str | datetime, *, require: str = "any") -> bool:
         """Whether there is an entry or a proposal since then; with `require="checkpoint"`, a checkpoint."""
-        from git_lifeline.ops.guard import wrote_since
+        from git_lifeline.ops.guard.judge import wrote_since
 
         with self._ledger() as ledger:
             return wrote_since(ledger, parse_since(since), require)

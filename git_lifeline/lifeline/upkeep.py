@@ -23,7 +23,7 @@ class Upkeep(Handle):
             return import_view(ledger, Path(path), strict=strict)
 
     def verify(self, *, mesh: bool = True) -> Verified:
-        """Check ids, parents, home threads, refs and the view. Without `mesh`, parents must be in this line."""
+        """Check ids, parents, home threads, refs and the view. Without `mesh`, the line must stand alone."""
         from git_lifeline.ops.verify import verify
 
         with self._ledger() as ledger:

@@ -9,7 +9,9 @@ from git_lifeline.git import remote as remotes
 from git_lifeline.git.repo import Repo
 from git_lifeline.install import pieces
 from git_lifeline.install.piece import Step
-from git_lifeline.ops import guard, mount, outbox, policy, prepush, sync, view
+from git_lifeline.ops import outbox, policy, sync, view
+from git_lifeline.ops.folder import mount
+from git_lifeline.ops.guard import judge, prepush
 from git_lifeline.ops.ledger import each_ledger
 from git_lifeline.ops.link import Moved
 from git_lifeline.report import Reporter
@@ -74,7 +76,7 @@ def _default_branch(repo: Repo) -> str:
         return "no remote branch yet"
     if branch := remotes.tracked_default_branch(repo, remote):
         return f"entries in the view on {remote}/{branch} are taken in"
-    hint = f"run `git remote set-head {remote} --auto`, or set lifeline.defaultBranch to a branch that is fetched"
+    hint = f"run `git remote set-head {remote} --auto`, or set lifeline.defaultBranch to its name"
     raise LifelineError(f"{remote}'s is not known, so `git pull` takes in no committed view", hint=hint)
 
 
@@ -85,7 +87,7 @@ def _settings(repo: Repo) -> str:
         "`git push` sends the ledger" if config.flag("lifeline.autoPush", default=True) else "autoPush off"
     )
     config.choice("lifeline.outbox", outbox.MODES)
-    return f"guard {config.choice('lifeline.guard', guard.MODES)}, view {view.mode(repo)}, {pushing}"
+    return f"guard {config.choice('lifeline.guard', judge.MODES)}, view {view.mode(repo)}, {pushing}"
 
 
 def _identity(repo: Repo) -> str:

@@ -11,8 +11,8 @@ from git_lifeline.model import body as bodies
 from git_lifeline.model.entry import Entry
 from git_lifeline.model.origin import MARKERS, Origin, origins
 from git_lifeline.ops import view
+from git_lifeline.ops.folder.mount import folder_state
 from git_lifeline.ops.ledger import Ledger, each_ledger, known_lines, open_ledger, split_id
-from git_lifeline.ops.mount import folder_state
 from git_lifeline.report import Reporter
 from git_lifeline.store.catalog import Catalog, id_prefix
 from git_lifeline.store.scan import mentioning

@@ -3,14 +3,12 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from git_lifeline.errors import LifelineError, UnknownId
 from git_lifeline.model.entry import check_kind
-from git_lifeline.model.record import PROPOSAL
 from git_lifeline.model.results import EntryState
 from git_lifeline.model.row import Row, Thread
 from git_lifeline.ops import threads
 from git_lifeline.ops.ledger import Ledger
-from git_lifeline.store.catalog import Catalog, id_prefix
+from git_lifeline.store.catalog import Catalog
 
 
 def states(ledger: Ledger, rows: Sequence[Row]) -> list[EntryState]:
@@ -39,14 +37,7 @@ def states(ledger: Ledger, rows: Sequence[Row]) -> list[EntryState]:
 
 
 def show(ledger: Ledger, prefix: str) -> EntryState:
-    catalog = ledger.catalog
-    try:
-        return states(ledger, [catalog.row(catalog.resolve(prefix))])[0]
-    except UnknownId:
-        if catalog.records(PROPOSAL, about=id_prefix(prefix)):
-            hint = "`git lifeline review` shows it while it is pending, and `git lifeline audit` afterwards"
-            raise LifelineError(f"{prefix} is a proposal that has not been approved", hint=hint) from None
-        raise
+    return states(ledger, [ledger.catalog.row(ledger.catalog.resolve(prefix))])[0]
 
 
 def history(

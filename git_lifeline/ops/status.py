@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from git_lifeline.git.objects import BadObject, Change
 from git_lifeline.ops import view
+from git_lifeline.ops.folder.mount import folder_state
 from git_lifeline.ops.ledger import Ledger
-from git_lifeline.ops.mount import folder_state
 from git_lifeline.store import names, trees
 
 

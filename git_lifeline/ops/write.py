@@ -15,7 +15,8 @@ from git_lifeline.model.entry import HUMAN, MAX_CODE_PATHS, MAX_CODE_SUBJECT, Co
 from git_lifeline.model.policy import DEFAULT, Policy, Route
 from git_lifeline.model.record import DIRECT, PROPOSAL, REJECTED, Record
 from git_lifeline.model.secrets import refuse_secrets
-from git_lifeline.ops import bridge, outbox, policy
+from git_lifeline.ops import outbox, policy
+from git_lifeline.ops.folder import bridge
 from git_lifeline.ops.ledger import Ledger
 from git_lifeline.store import names
 from git_lifeline.store.item import Item

@@ -128,7 +128,7 @@ class Tools:
         The project's policy may hold this for a person to approve."""
         lifeline, prefix = self._access.locate(line, parent_id)
         writer = self._writer(lifeline, ctx, provider, model)
-        target = lifeline.show(prefix).entry.id  # Which tells a proposal from an unknown id.
+        target = lifeline.show(prefix).entry.id
         return _reply(writer.retract(target, body, summary=summary))
 
     def checkpoint(

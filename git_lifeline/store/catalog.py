@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
-from git_lifeline.errors import AmbiguousId, InvalidInput, UnknownId
+from git_lifeline.errors import AmbiguousId, InvalidInput, NotApproved, UnknownId
 from git_lifeline.model import blob
 from git_lifeline.model import record as records
 from git_lifeline.model.entry import Entry
@@ -45,6 +45,8 @@ class Catalog:
 
     def resolve(self, text: str) -> str:
         matches = self.matching(id_prefix(text))
+        if not matches and self.records(records.PROPOSAL, about=id_prefix(text)):
+            raise NotApproved(text)
         if len(matches) != 1:
             raise AmbiguousId(text, matches) if matches else UnknownId(text)
         return matches[0]

@@ -196,7 +196,8 @@ def _follow_checkpoints(db: Database, grown: set[str], reset: set[str], *, every
 def _update_threads(db: Database, added: Mapping[str, int], touched: Collection[str]) -> None:
     for key in {*added, *touched}:
         newest = db.sql(
-            "SELECT id, closes AND standing FROM entries WHERE thread = ? ORDER BY rank DESC, id DESC LIMIT 1",
+            "SELECT id, closes AND standing FROM entries WHERE thread = ?"
+            " ORDER BY rank DESC, id DESC LIMIT 1",
             (key,),
         ).fetchall()
         if newest:

@@ -113,7 +113,7 @@ def _assemble(heading: str, kept: Sequence[tuple[Item, str]], omission: str, omi
 
 
 def share(sections: Sequence[Section], room: int, measure: Measure) -> list[Fitted]:
-    """Divide `room` so that no section starves another. The first comes first when even that is too little."""
+    """Divide `room` so that no section starves another. When that is too little, the first is served."""
     floors: list[int] = []
     for index, section in enumerate(sections):
         floor = _floor(section, measure, with_item=index == 0)

@@ -1,4 +1,4 @@
-"""CPU time of whole processes, beside lifeline-context and at scale. Prints the tables of docs/performance.md.
+"""CPU time of whole processes, beside lifeline-context and at scale. Prints Markdown tables.
 
 python tests/benchmarks/speed.py --peer VENV [--sizes 100 10000] [--only peer scale clone pack]
 """

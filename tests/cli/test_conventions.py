@@ -131,7 +131,8 @@ def test_git_shows_the_man_page(solo, tmp_path):
 )
 def test_bash_completes(solo, typed, offered):
     script = f"""source <(git lifeline completion bash)
-        COMP_WORDS=(git lifeline {typed}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1)); _git_lifeline; echo ${{COMPREPLY[@]}}"""
+        COMP_WORDS=(git lifeline {typed}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
+        _git_lifeline; echo ${{COMPREPLY[@]}}"""
     assert run(["bash", "-c", script], solo.path).stdout.strip() == offered
 
 

@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 
 from git_lifeline.model import when
-from git_lifeline.ops.filler import is_reason
+from git_lifeline.ops.exam.filler import is_reason
 from tests.world import SHARED_DATA
 
 SUMMARY = "Use Postgres for the job queue"

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from git_lifeline import Entry, LifelineError, SyncFailed
 from git_lifeline.model import blob
-from git_lifeline.ops import parcel
-from git_lifeline.ops.mount import check_folders
+from git_lifeline.ops.folder import parcel
+from git_lifeline.ops.folder.mount import check_folders
 from tests.world import Clone
 
 

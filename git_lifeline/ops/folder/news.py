@@ -7,8 +7,8 @@ from pathlib import Path
 from git_lifeline.errors import LifelineError
 from git_lifeline.model.entry import is_id
 from git_lifeline.ops.brief import brief
+from git_lifeline.ops.folder.project import project_id, project_name
 from git_lifeline.ops.ledger import Ledger
-from git_lifeline.ops.project import project_id, project_name
 from git_lifeline.store import names
 from git_lifeline.stream.event import Event
 from git_lifeline.stream.stream import Stream

@@ -18,7 +18,7 @@ from git_lifeline.git.repo import Repo
 from git_lifeline.install.dialects import HookInput
 from git_lifeline.model.entry import Entry
 from git_lifeline.model.record import PROPOSAL
-from git_lifeline.ops import changes
+from git_lifeline.ops.agents import changes
 from git_lifeline.ops.ledger import Ledger, open_ledger
 from git_lifeline.report import Reporter
 from git_lifeline.store import names

@@ -9,8 +9,8 @@ from git_lifeline.git.history import Commit
 from git_lifeline.git.renames import folders_of
 from git_lifeline.model.entry import Code, Entry
 from git_lifeline.model.why import CAPTURE_AGENT, Link, Subject
-from git_lifeline.ops import linking
 from git_lifeline.ops.ledger import Ledger
+from git_lifeline.ops.why import linking
 from git_lifeline.store import links, names
 
 _NEARBY = 300

@@ -103,7 +103,7 @@ class Inquiry:
         return None
 
     def _lost(self, code: Code) -> None:
-        """The entry's commit is on no branch here, so it became what best matches the entry's record of it."""
+        """The entry's commit is on no branch here, so it became whatever best matches our record of it."""
         stamp = code.author, code.date
         if twin := self._same_stamp(*stamp, code.files, code.subject) or self._same_stamp(
             *stamp, (), code.subject

@@ -1,8 +1,8 @@
 """What a starting agent is told: the brief, up to date and within its client's cap."""
 
 from git_lifeline.install.dialects import Dialect
-from git_lifeline.ops.bridge import stream_root
 from git_lifeline.ops.brief import brief
+from git_lifeline.ops.folder.bridge import stream_root
 from git_lifeline.ops.ledger import Ledger
 from git_lifeline.views.brief import Brief, Budget
 
@@ -10,11 +10,11 @@ from git_lifeline.views.brief import Brief, Budget
 def opening_brief(ledger: Ledger, agent: str, dialect: Dialect) -> Brief:
     """Like any read, it leaves the work tree alone, even when the folder brings entries."""
     if ledger.repo.config.get(f"lifeline.{ledger.name}.folder"):
-        from git_lifeline.ops.folder import try_exchange
+        from git_lifeline.ops.folder.exchange import try_exchange
 
         try_exchange(ledger)
     if root := stream_root(ledger.repo):
-        from git_lifeline.ops.news import brief_with_news
+        from git_lifeline.ops.folder.news import brief_with_news
 
         return brief_with_news(ledger, _budget(dialect), root, agent)
     return brief(ledger, _budget(dialect))

@@ -12,10 +12,11 @@ from git_lifeline.errors import InvalidInput, LifelineError
 from git_lifeline.git import remote as remotes
 from git_lifeline.git.repo import Repo
 from git_lifeline.model.entry import Entry
-from git_lifeline.ops import parcel, project, view
+from git_lifeline.ops import view
+from git_lifeline.ops.folder import parcel, project
+from git_lifeline.ops.folder.mount import remembered, require_folder
 from git_lifeline.ops.ledger import Ledger, UnknownLine, known_lines, open_ledger
 from git_lifeline.ops.link import Moved
-from git_lifeline.ops.mount import remembered, require_folder
 from git_lifeline.report import Reporter
 from git_lifeline.store import names
 from git_lifeline.store.binding import binding_of

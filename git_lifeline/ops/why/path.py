@@ -9,8 +9,8 @@ from git_lifeline.git.renames import Move, Name, covers, folders_of
 from git_lifeline.git.repo import Repo
 from git_lifeline.model.entry import Code, Entry
 from git_lifeline.model.why import CAPTURE_AGENT, Link, Subject
-from git_lifeline.ops import linking
 from git_lifeline.ops.ledger import Ledger
+from git_lifeline.ops.why import linking
 from git_lifeline.store import links
 
 _JUST_AFTER = 24 * 3600

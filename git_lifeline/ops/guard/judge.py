@@ -10,9 +10,9 @@ from git_lifeline.git.history import Commit
 from git_lifeline.git.repo import Repo
 from git_lifeline.model.entry import Code, Entry
 from git_lifeline.model.record import PROPOSAL
-from git_lifeline.ops import prepush, reasons
+from git_lifeline.ops.guard import prepush, reasons
+from git_lifeline.ops.guard.prepush import Update
 from git_lifeline.ops.ledger import Ledger, local_lines, open_ledger
-from git_lifeline.ops.prepush import Update
 from git_lifeline.report import Reporter
 from git_lifeline.store import names
 

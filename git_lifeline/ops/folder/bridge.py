@@ -35,7 +35,7 @@ def nearby_root() -> Path | None:
 
 def nearby_project(name: str | None) -> tuple[str | None, str | None]:
     """The project name and id for an event emitted in the current folder, unless `name` means another."""
-    from git_lifeline.ops.project import project_id, project_name
+    from git_lifeline.ops.folder.project import project_id, project_name
 
     with suppress(LifelineError):
         repo = Repo.discover()
@@ -50,9 +50,10 @@ def announce(ledger: Ledger, entries: Sequence[Entry]) -> None:
     The write has succeeded by now, so a failure here is only a notice.
     """
     if ledger.repo.config.get(f"lifeline.{ledger.name}.folder"):
-        from git_lifeline.ops import folder, view
+        from git_lifeline.ops import view
+        from git_lifeline.ops.folder import exchange
 
-        if folder.try_exchange(ledger):
+        if exchange.try_exchange(ledger):
             view.refresh(ledger, keep_clean=True)
     if entries and ledger.binding.public and (root := stream_root(ledger.repo)):
         try:
@@ -63,7 +64,7 @@ def announce(ledger: Ledger, entries: Sequence[Entry]) -> None:
 
 
 def _emit(ledger: Ledger, entries: Sequence[Entry], root: Path) -> None:
-    from git_lifeline.ops.project import project_id, project_name
+    from git_lifeline.ops.folder.project import project_id, project_name
     from git_lifeline.stream.stream import Stream
 
     stream, project = Stream(root, reporter=ledger.reporter), project_id(ledger.repo)

@@ -7,8 +7,8 @@ from git_lifeline.git import ancestry
 from git_lifeline.model.why import Link, Reason, Why
 from git_lifeline.ops import read
 from git_lifeline.ops.ledger import Ledger
-from git_lifeline.ops.why_commit import CommitLinks
-from git_lifeline.ops.why_path import PathLinks, is_present
+from git_lifeline.ops.why.commit import CommitLinks
+from git_lifeline.ops.why.path import PathLinks, is_present
 from git_lifeline.store import links
 
 _STRENGTH = ("path", "captured", "changed", "replaces", "committed", "rewritten", "squashed", "preceded")

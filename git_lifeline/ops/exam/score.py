@@ -8,8 +8,8 @@ from git_lifeline.model import body as bodies
 from git_lifeline.model import when
 from git_lifeline.model.exam import Dimension, Exam, Gap
 from git_lifeline.model.row import Row
-from git_lifeline.ops import filler
 from git_lifeline.ops.brief import brief, budget_of, command
+from git_lifeline.ops.exam import filler
 from git_lifeline.ops.ledger import Ledger
 from git_lifeline.ops.verify import verify
 from git_lifeline.views import text

@@ -1,0 +1,1 @@
+"""What happens at the start and the stop of an agent's session."""

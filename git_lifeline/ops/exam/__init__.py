@@ -1,0 +1,1 @@
+"""Judging how well a ledger is kept."""

@@ -1,0 +1,1 @@
+"""Finding the entries behind a file, a folder or a commit."""
