@@ -31,15 +31,15 @@ peer: $(PEER)/bin/lifeline
 
 $(PEER)/bin/lifeline:
 	$(PYTHON) -m venv $(PEER)
-	$(PEER)/bin/pip install -q lifeline-context==0.6.1
+	$(PEER)/bin/pip install -qq lifeline-context==0.6.1
 
 .venv/pyvenv.cfg:
 	$(PYTHON) -m venv .venv
 
 .venv/base: pyproject.toml | .venv/pyvenv.cfg
-	"$(BIN)/pip" install -q -e .
+	"$(BIN)/pip" install -qq -e .
 	@touch $@
 
 .venv/dev: pyproject.toml | .venv/pyvenv.cfg
-	"$(BIN)/pip" install -q -e '.[dev,mcp,embeddings,tiktoken]'
+	"$(BIN)/pip" install -qq -e '.[dev,mcp,embeddings,tiktoken]'
 	@touch $@ .venv/base

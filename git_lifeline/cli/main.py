@@ -107,7 +107,13 @@ def run() -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    return _run(sys.argv[1:])
+    status = _run(sys.argv[1:])
+    try:
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            stream.flush()
+    except (OSError, ValueError):  # The reader has gone.
+        return status or 1
+    return status
 
 
 def _run(args: list[str]) -> int:

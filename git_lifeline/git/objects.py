@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 # Importing pygit2 costs as much as this many round trips to cat-file, so small jobs never pay for it.
 _LIBGIT2_AFTER = 3000
+_TYPES = {"commit": 1, "tree": 2, "blob": 3}
 _TREE = "40000"
 _MAX_OBJECT = 64 << 20
 _MAX_DEPTH = 16
@@ -148,7 +149,7 @@ def _read_in_process(odb: "pygit2.Odb", oid: str, kind: str, limit: int) -> byte
 
     try:
         found, size = odb.read_header(oid)
-        if found == {"commit": 1, "tree": 2, "blob": 3}[kind] and size <= limit:
+        if found == _TYPES[kind] and size <= limit:
             return odb.read(oid)[1]
     except (KeyError, GitError, OSError):
         pass

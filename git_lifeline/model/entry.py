@@ -104,7 +104,14 @@ class Entry:
 
     def __post_init__(self) -> None:
         check_kind(self.kind)
-        labels = (self.author, self.agent, self.provider, self.model, self.summary, self.dedup_key or "")
+        labels = (
+            self.author,
+            self.agent,
+            self.provider,
+            self.model,
+            self.summary,
+            "" if self.dedup_key is None else self.dedup_key,
+        )
         for name, value in zip(_LABELS, labels, strict=True):
             if not (type(value) is str and len(value) <= MAX_SUMMARY and value.isascii()):
                 _check_text(name, value)
@@ -117,9 +124,12 @@ class Entry:
         set_field = object.__setattr__
         set_field(self, "body", self.body.strip())  # The id covers only this much of it.
         set_field(self, "parents", tuple(self.parents))
-        set_field(self, "ts", _utc(self.ts))
-        set_field(self, "dedup_key", self.dedup_key or None)
-        set_field(self, "id", self.id or self.compute_id())
+        if getattr(self.ts, "tzinfo", None) is not UTC:
+            set_field(self, "ts", _utc(self.ts))
+        if self.dedup_key == "":
+            set_field(self, "dedup_key", None)
+        if not self.id:
+            set_field(self, "id", self.compute_id())
 
     def _hashed(self) -> list[str]:
         return [self.kind, self.author, self.agent, self.provider, self.model, self.summary, self.body]

@@ -1,7 +1,8 @@
 """Gathering what a brief is made of. Every query is bounded by the budget, not by the ledger."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import chain, zip_longest
 
 from git_lifeline.errors import InvalidInput
@@ -61,6 +62,14 @@ def brief(
         return compose(material, budget)
 
 
+def _enough(fetch: Callable[[int], list[Row]], most: int) -> list[Row]:
+    """Rows until their titles alone would overflow. `most` is how many could fit if each were tiny."""
+    limit = most // 5 + 16
+    while len(rows := fetch(limit)) == limit and sum(16 + len(row.summary[:100]) for row in rows) < most * 16:
+        limit *= 3
+    return rows
+
+
 def _distinct(*groups: Sequence[Row]) -> list[Row]:
     return list({row.id: row for row in chain(*groups)}.values())
 
@@ -74,7 +83,8 @@ def _decisions(ledger: Ledger, thread: str | None, most: int) -> Section:
         if thread
         else []
     )
-    ends = zip_longest(*(catalog.in_force("decision", most // 2, newest_first=end) for end in (False, True)))
+    oldest_and_newest = (partial(catalog.in_force, "decision", newest_first=end) for end in (False, True))
+    ends = zip_longest(*(_enough(fetch, most // 2) for fetch in oldest_and_newest))
     pinned, favoured = {row.id for row in pins}, {row.id for row in pins + own}
 
     rows = _distinct(pins, own, [row for pair in ends for row in pair])
@@ -114,7 +124,7 @@ def _resume(ledger: Ledger, thread: str | None, most: int) -> Section:
 def _open(ledger: Ledger, thread: str | None, most: int) -> Section:
     catalog = ledger.catalog
     own = [row for row in [catalog.find(thread or "")] if row and row.kind == "open" and row.standing]
-    rows = _distinct(own, catalog.in_force("open", most, newest_first=True))
+    rows = _distinct(own, _enough(partial(catalog.in_force, "open", newest_first=True), most))
     items = [entry_item(row, favoured=row in own) for row in rows]
     return Section(
         "Open / next", items, catalog.count("open", standing=True), command(ledger, "threads"), weight=2

@@ -10,6 +10,8 @@ from git_lifeline.model.entry import Entry
 from git_lifeline.model.record import Record
 from git_lifeline.store import names
 
+_ITEM_PATH = re.compile(r"(?s)(entries|records)(/[^/]*|/.*\.json(/.*)?)?|format/.*")
+
 
 class Item(NamedTuple):
     value: Entry | Record
@@ -44,4 +46,4 @@ class Item(NamedTuple):
 
 def is_item_path(path: str) -> bool:
     """Whether a path in a ledger tree must hold an item. Any other is a later version's, and is carried."""
-    return bool(re.fullmatch(r"(?s)(entries|records)(/[^/]*|/.*\.json(/.*)?)?|format/.*", path))
+    return bool(_ITEM_PATH.fullmatch(path))

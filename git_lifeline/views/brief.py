@@ -38,7 +38,7 @@ class Budget(NamedTuple):
     @property
     def most_items(self) -> int:
         """More than could ever fit, so that reads can stop there."""
-        return self.limit * self.chars_per_unit // 16 + 16
+        return self.limit * self.chars_per_unit // 14 + 16
 
 
 class Material(NamedTuple):

@@ -22,9 +22,8 @@ TEXT_FIELDS = ("author", "agent", "provider", "model", "summary")
 
 # What would end a block early, pass for a merge conflict, or make git treat the file as binary.
 _UNSAFE_BODY = r"<(?=!-- lifeline:end -->)|\x00|^(?=(?:<{7}|>{7}|\|{7})(?: |\r?$)|={7}\r?$)."
+_SIGNS = (END, "\0", "<" * 7, ">" * 7, "|" * 7, "=" * 7)
 _UNSAFE_FIELD = r"<(?=!-- lifeline:end -->)|[\x00\r\n]|\A\s|\s\Z"
-_MAYBE_UNSAFE = (END, "\0", "<" * 7, ">" * 7, "|" * 7, "=" * 7)
-_unsafe_field = re.compile(_UNSAFE_FIELD).search
 
 
 def render(entries: Iterable[Entry]) -> Iterator[bytes]:
@@ -63,8 +62,15 @@ def block(entry: Entry, number: int) -> bytes:
     ).encode()
 
 
+def _unsafe_field(value: str) -> bool:
+    is_plain = value.isprintable() and "<!" not in value and value == value.strip()
+    return not is_plain and bool(re.search(_UNSAFE_FIELD, value))
+
+
 def _unsafe_body(body: str) -> bool:
-    return any(map(body.__contains__, _MAYBE_UNSAFE)) and bool(re.search(f"(?m){_UNSAFE_BODY}", body))
+    # Single characters are found many times faster than the pattern.
+    may_be = "<" in body or ">" in body or "=" in body or "|" in body or "\0" in body
+    return may_be and any(mark in body for mark in _SIGNS) and bool(re.search(f"(?m){_UNSAFE_BODY}", body))
 
 
 def _json(value: object) -> str:

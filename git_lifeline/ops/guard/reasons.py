@@ -104,18 +104,14 @@ class Inquiry:
 
     def _lost(self, code: Code) -> None:
         """The entry's commit is on no branch here, so it became whatever best matches our record of it."""
-        stamp = code.author, code.date
-        if twin := self._same_stamp(*stamp, code.files, code.subject) or self._same_stamp(
-            *stamp, (), code.subject
-        ):
-            self.open = {
-                id_: self.open[id_]
-                for id_ in history.ids(self.repo, [*self.open, f"^{twin}"])
-                if id_ in self.open
-            }
-            self._just_before(code, twin, code.paths)
-        else:
+        twin = self._same_stamp(code.author, code.date, code.files, code.subject)
+        if twin is None:  # It was squashed, or amended beyond recognition.
             self._just_before(code, "", (*code.paths, *code.files), since=code.date)
+            twin = self._same_stamp(code.author, code.date, (), code.subject)
+        if twin:
+            later = set(history.ids(self.repo, [*self.open, f"^{twin}"]))
+            self.open = {id_: commit for id_, commit in self.open.items() if id_ in later}
+            self._just_before(code, twin, code.paths)
 
     def _just_before(self, code: Code, start: str, paths: Iterable[str], since: int = 0) -> None:
         """A path that was modified when the entry was written explains the writer's next commit to it."""

@@ -1,0 +1,88 @@
+"""Coverage-guided fuzzing of our parsers. It needs atheris, and is not part of the tests.
+
+python tests/fuzz/parsers.py view|body|record|stream CORPUS_DIR -max_total_time=180
+"""
+
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import atheris
+
+with atheris.instrument_imports(include=["git_lifeline"]):
+    from git_lifeline.errors import InvalidInput
+    from git_lifeline.model import blob, origin, secrets
+    from git_lifeline.model import body as bodies
+    from git_lifeline.model.checkpoint import Progress
+    from git_lifeline.model.entry import Code, Entry
+    from git_lifeline.ops.folder import parcel
+    from git_lifeline.store import names, schema
+    from git_lifeline.stream.event import events_on
+    from git_lifeline.views.adr import record as records
+    from git_lifeline.views.markdown import render
+    from git_lifeline.views.parse import parse
+    from git_lifeline.views.skim import without_known
+
+BODY = "thread: a\nclosed: true\nnext:\n  - x\n\n## Decision\nWhy\n=======\nlabels:\n  priority: high"
+SAMPLE = Entry(kind="note", author="a", summary="s", body=BODY, dedup_key="k", code=Code("main", ("a",)))
+VIEW = b"".join(render([SAMPLE, Entry(kind="fix", author="a", summary="t", parents=[SAMPLE.id])]))
+
+
+def survives(entries):
+    again = parse(b"".join(render(entries)))
+    assert (list(again.entries.values()), again.problems) == (entries, [])
+
+
+def view(data):
+    entries = list(parse(without_known(data, lambda *_: False)).entries.values())
+    assert all(entry.verify() for entry in entries)
+    survives(entries)
+
+
+def body(data):
+    text = data.decode(errors="replace")
+    entry = Entry(kind="note", author=text[-20:], summary=text[:40], body=text)
+    assert bodies.is_thread(entry.thread) and len(names.escape(entry.thread)) <= 240
+    assert "\n" not in bodies.excerpt(entry.body) and origin.origins(entry.body) is not None
+    progress = Progress.read(entry.body).tidied()
+    assert Progress.read(progress.body("t")) == progress
+    with suppress(secrets.SecretFound):
+        secrets.refuse_secrets(text)
+    survives([entry])
+
+
+def record(data):
+    assert records.read("0001-a.md", data.decode(errors="replace")).title.strip()
+
+
+def stream(data):
+    for event in events_on(data)[0]:
+        assert event.kind and (event.summary + event.source + str(event.time)).encode()
+    with suppress(InvalidInput):
+        parcel.unpack(data)
+    for is_record in (False, True):
+        with suppress(InvalidInput):
+            item = schema.check(data, is_record=is_record)
+            assert item.path and item.ref("ledger")
+
+
+SEEDS = {
+    view: [VIEW, VIEW.replace(b"<!-- lifeline:end -->", b"---"), b"<<<<<<< a\n%s=======\n>>>>>>> b\n" % VIEW],
+    body: [BODY.encode()],
+    record: [
+        b"---\nstatus: accepted\ndate: 2020-01-02\n---\n# 1. A\n\n## Status\n\nSuperseded by [2](2-b.md)\n"
+    ],
+    stream: [
+        b'{"ts":"2026-01-01T00:00:00.000Z","kind":"cognitive","source":"s","type":"t","summary":"x"}',
+        blob.encode(SAMPLE),
+        parcel.pack(blob.encode(SAMPLE), is_record=False),
+    ],
+}
+
+if __name__ == "__main__":
+    target, corpus = {each.__name__: each for each in SEEDS}[sys.argv.pop(1)], Path(sys.argv[1])
+    corpus.mkdir(exist_ok=True)
+    for number, seed in enumerate(SEEDS[target]):
+        (corpus / f"seed-{number}").write_bytes(seed)
+    atheris.Setup(sys.argv, target)
+    atheris.Fuzz()
