@@ -55,7 +55,7 @@ def mcp(
         from git_lifeline.server.app import build
         from git_lifeline.server.http import Endpoint, serve
     except ImportError as error:
-        hint = "install the `mcp` extra, as in `pip install 'git-lifeline[mcp]'`"
+        hint = "install the `mcp` extra: in a clone of git-lifeline, `pipx install --force '.[mcp]'`"
         raise LifelineError(f"the MCP server lacks a package: {error}", hint=hint) from None
 
     endpoint = Endpoint(**web, token=token) if http else None

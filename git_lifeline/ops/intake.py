@@ -1,9 +1,10 @@
 """Taking in what plain git has delivered: fetched refs, and the default branch's view and outbox."""
 
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 
 from git_lifeline.errors import InvalidInput
+from git_lifeline.git import refs
 from git_lifeline.git import remote as remotes
 from git_lifeline.git.ancestry import is_ancestor
 from git_lifeline.git.objects import BadObject, Objects
@@ -44,15 +45,27 @@ def default_branch_copy(remote: str) -> str:
     return f"refs/lifeline-default/{remote}"
 
 
+def drop_needless_copy(repo: Repo, remote: str) -> None:
+    with closing(Objects(repo)) as objects:
+        copy = objects.find(default_branch_copy(remote))
+        if copy and copy == _tracked(repo, objects, remote):
+            refs.assign(repo, {default_branch_copy(remote): None})
+
+
+def _tracked(repo: Repo, objects: Objects, remote: str) -> str | None:
+    return next(filter(None, map(objects.find, remotes.default_branches(repo, remote))), None)
+
+
+def default_branch_tips(repo: Repo, objects: Objects, remote: str) -> list[str]:
+    tracked, copy = _tracked(repo, objects, remote), objects.find(default_branch_copy(remote))
+    # The copy counts only while it is ahead. After a forced push it holds what was taken out.
+    is_ahead = copy and copy != tracked and (not tracked or is_ancestor(repo, tracked, copy))
+    return list(filter(None, (tracked, copy if is_ahead else None)))
+
+
 def _trusted_commits(repo: Repo, objects: Objects, remote: str | None, *, seeding: bool) -> list[str]:
     """Only the default branch may write to the ledger, never whichever branch is checked out."""
-    commits = []
-    if remote:
-        tracked = next(filter(None, map(objects.find, remotes.default_branches(repo, remote))), None)
-        copy = objects.find(default_branch_copy(remote))
-        # The copy counts only while it is ahead. After a forced push it holds what was taken out.
-        is_ahead = copy and copy != tracked and (not tracked or is_ancestor(repo, tracked, copy))
-        commits = list(filter(None, (tracked, copy if is_ahead else None)))
+    commits = default_branch_tips(repo, objects, remote) if remote else []
     if not commits and (seeding or not remotes.remotes(repo)) and (head := objects.find("HEAD")):
         return [head]
     return commits

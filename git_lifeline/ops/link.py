@@ -80,6 +80,8 @@ class Link:
             if not any(sign in error.detail for sign in ("couldn't find remote ref", "cannot lock ref")):
                 raise
             remotes.fetch(self.repo, self.remote, specs[:1], self._time_left())
+        if specs[1:]:
+            intake.drop_needless_copy(self.repo, self.remote)
 
     def _has_code(self) -> bool:
         """A shallow clone of some other branch would have to fetch the default branch's whole history."""

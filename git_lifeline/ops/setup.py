@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 
 from git_lifeline.errors import InvalidInput, LifelineError
-from git_lifeline.git import ancestry, process, worktree
+from git_lifeline.git import process, refs, worktree
 from git_lifeline.git import remote as remotes
 from git_lifeline.git.exclude import set_excluded
+from git_lifeline.git.objects import Objects
 from git_lifeline.git.repo import Repo
 from git_lifeline.install import pieces
 from git_lifeline.install.dialects import AGENTS
@@ -70,8 +71,9 @@ def _is_on_its_way(repo: Repo, file: str) -> bool:
     remote = bindings.binding_of(repo, names.LEDGER).remote
     if not remote or (repo.root / file).exists():
         return False
-    theirs = intake.default_branch_copy(remote)
-    return ancestry.has_path(repo, theirs, file) and not ancestry.has_path(repo, "HEAD", file)
+    with closing(Objects(repo)) as objects:
+        tips = intake.default_branch_tips(repo, objects, remote)
+        return any(objects.find(f"{tip}:{file}") for tip in tips) and not objects.find(f"HEAD:{file}")
 
 
 def _set_view_mode(repo: Repo, mode: str) -> None:
@@ -124,6 +126,7 @@ def uninstall(repo: Repo, reporter: Reporter, *, everything: bool) -> list[Step]
         else:
             steps.append(piece.remove())
     for remote in remotes.remotes(repo):
+        refs.assign(repo, {intake.default_branch_copy(remote): None})
         for spec in bindings.our_refspecs(repo, remote):
             repo.config.unset(f"remote.{remote}.fetch", spec)
             steps.append(Step(f"remote {remote}", True, True, "removed the fetch refspec"))

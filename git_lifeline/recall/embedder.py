@@ -16,7 +16,7 @@ try:
 except ImportError as error:
     raise LifelineError(
         f"LIFELINE_EMBEDDER asks for dense recall, but {error.name} is not installed",
-        hint="run `pip install 'git-lifeline[embeddings]'`, or unset LIFELINE_EMBEDDER",
+        hint="in a clone of git-lifeline, run `pipx install --force '.[embeddings]'`",
     ) from error
 
 _DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"

@@ -194,9 +194,10 @@ def _readings(title: str, fields: dict[str, str], body: str, legacy: bool) -> It
         **trimmed,
     )
     yield entry
-    # A body may hold CRs of its own, in a file whose line endings were or were not converted.
+    # A body may hold CRs of its own, in a file whose line ends were or were not converted or padded.
     plain = body.rstrip().removesuffix("---") if legacy else body
-    for other in dict.fromkeys((plain, body, unix.replace("\n", "\r\n"))):
+    unpadded = "\n".join(line.rstrip(" \t") for line in entry.body.split("\n"))
+    for other in dict.fromkeys((plain, body, unix.replace("\n", "\r\n"), unpadded)):
         if other.strip() != entry.body:
             yield replace(entry, body=other, id="")
     # lifeline-context hashes a field with the spaces around it.

@@ -33,8 +33,8 @@ def test_a_message_with_a_why_becomes_a_proposal_by_its_author(solo, monkeypatch
 
 def test_an_author_can_be_given(solo):
     solo.commit(RETRY, {"api.py": ""})
-    assert "1 proposed" in solo.cli("capture", "--author", "Ana").stdout
-    assert solo.sdk.review()[0].entry.author == "Ana"
+    assert "1 proposed" in solo.cli("capture", "--author", "Ops").stdout
+    assert solo.sdk.review()[0].entry.author == "Ops"
     assert captured(solo) == []
 
 

@@ -102,7 +102,7 @@ def test_a_conflicted_copy_is_read_and_repeats_nothing(solo, twin, box):
     solo.decide("First")
     solo.sdk.sync_folder(box)
     (file,) = files_in(box)
-    file.rename(file.with_stem(f"{file.stem} (Jo's conflicted copy)"))
+    file.rename(file.with_stem(f"{file.stem} (desk's conflicted copy)"))
     assert [counts(solo), counts(twin, box)] == [[(0, 0)], [(0, 1)]]
 
 

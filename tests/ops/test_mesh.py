@@ -93,7 +93,7 @@ def test_lines_and_their_mesh(laptop):
     cited = draft(laptop)
     child = laptop.decide("Build on it", parents=[f"draft:{cited[:8]}"])
     for line in ("ledger", "draft"):
-        laptop.sdk.on(line).append(Entry(kind="note", author="Ana", summary="In both"))
+        laptop.sdk.on(line).append(Entry(kind="note", author="Ops", summary="In both"))
     assert [line.split() for line in laptop.cli("lines").stdout.splitlines()] == [
         ["ledger", "2", "entries", "LIFELINE.md", "origin"],
         ["draft", "2", "entries", "LIFELINE.draft.md", "local"],

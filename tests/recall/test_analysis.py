@@ -16,7 +16,7 @@ CUTS = {
     "HTTPServer continueOnError": "httpserver http server continueonerror continue error",
     "URLs S3 utf8": "urls s3 utf8 utf 8",
     "C++17, C# and issue#12": "c++ 17 c# issue 12",
-    "v3.11.4 isn’t Ana's": "3.11.4 ana",
+    "v3.11.4 isn’t Git's": "3.11.4 git",
     "用Redis缓存": "用 redis 缓 存 缓存",
     "データ 한글": "デ ー タ デー ータ 한 글 한글",
     "हिन्दी Привет": "हिन्दी привет",
@@ -53,7 +53,7 @@ def test_the_version_rises_when_analysis_changes():
     """Otherwise old indexes would be read with new rules."""
     listed = sorted(STOP), sorted(SINGULAR), sorted(COMPOUNDS)
     output = repr((listed, [[stem(word) for word in words(text)] for text in CUTS]))
-    assert (analysis.VERSION, hashlib.sha256(output.encode()).hexdigest()[:8]) == (3, "94be7c78")
+    assert (analysis.VERSION, hashlib.sha256(output.encode()).hexdigest()[:8]) == (3, "8a7b51ff")
 
 
 @settings(derandomize=True, max_examples=200, deadline=None)

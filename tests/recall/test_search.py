@@ -197,4 +197,4 @@ def test_dense_recall_without_its_extra_says_what_to_install(ledger, monkeypatch
         monkeypatch.delattr(f"git_lifeline.recall.{module}", raising=False)
     with pytest.raises(LifelineError, match="is not installed") as raised:
         ledger.ask("queue")
-    assert "git-lifeline[embeddings]" in raised.value.hint
+    assert ".[embeddings]" in raised.value.hint

@@ -191,7 +191,7 @@ def test_the_command_says_why_it_will_not_start(solo, tmp_path):
     assert "--port needs --http" in solo.cli("mcp", "--port", "0", status=2).stderr
     assert "not in a git repository" in solo.cli("mcp", "--repo", tmp_path / "none", status=1).stderr
     (tmp_path / "mcp.py").write_text("raise ModuleNotFoundError(\"No module named 'mcp'\")")
-    assert "git-lifeline[mcp]" in solo.cli("mcp", env={"PYTHONPATH": str(tmp_path)}, status=1).stderr
+    assert ".[mcp]" in solo.cli("mcp", env={"PYTHONPATH": str(tmp_path)}, status=1).stderr
     with socket.create_server(("127.0.0.1", 0)) as taken:
         refused = solo.cli("mcp", "--http", "--port", taken.getsockname()[1], status=1)
     assert "cannot listen" in refused.stderr and refused.stdout == ""

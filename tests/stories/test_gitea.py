@@ -82,20 +82,22 @@ def gitea(tmp_path, monkeypatch):
     program = ["gitea", "--work-path", home, "--custom-path", home / "custom", "--config", home / "app.ini"]
     env = {"HOME": str(home)}
     run([*program, "migrate"], home, env=env)
-    account = f"--username ana --password {PASSWORD} --email ana@example.org --must-change-password=false"
+    account = (
+        f"--username founder --password {PASSWORD} --email founder@example.org --must-change-password=false"
+    )
     run([*program, "admin", "user", "create", "--admin", *account.split()], home, env=env)
     with subprocess.Popen([*program, "web"], cwd=home, env=os.environ | env) as server:
         try:
             host = Gitea(port)
-            eventually(lambda: host.api("ana", "GET", "user"))
+            eventually(lambda: host.api("founder", "GET", "user"))
             yield host
         finally:
             server.kill()
 
 
 def test_two_clones_and_a_fork(world, gitea):
-    gitea.api("ana", "POST", "user/repos", name="shop", private=True, auto_init=True, readme="Default")
-    laptop, desktop = (gitea.clone(world, "ana", "ana/shop", name) for name in ("laptop", "desktop"))
+    gitea.api("founder", "POST", "user/repos", name="shop", private=True, auto_init=True, readme="Default")
+    laptop, desktop = (gitea.clone(world, "founder", "founder/shop", name) for name in ("laptop", "desktop"))
 
     # Plain git carries the ledger, and the hook's side push gets its password from the helper.
     ids = [laptop.decide("Queue in Postgres"), laptop.sdk.checkpoint("queue", next=["Add retries"]).id]
@@ -111,22 +113,22 @@ def test_two_clones_and_a_fork(world, gitea):
     assert laptop.ids() == ids and laptop.view.read_bytes() == desktop.view.read_bytes()
 
     # A contributor who may only read, and who never ran `init`, sends nothing but a branch.
-    account = {"email": "bo@example.org", "password": PASSWORD, "must_change_password": False}
-    gitea.api("ana", "POST", "admin/users", username="bo", **account)
-    gitea.api("ana", "PUT", "repos/ana/shop/collaborators/bo", permission="read")
-    gitea.api("bo", "POST", "repos/ana/shop/forks")
-    fork = gitea.clone(world, "bo", "bo/shop", "fork", init=False)
+    account = {"email": "forker@example.org", "password": PASSWORD, "must_change_password": False}
+    gitea.api("founder", "POST", "admin/users", username="forker", **account)
+    gitea.api("founder", "PUT", "repos/founder/shop/collaborators/forker", permission="read")
+    gitea.api("forker", "POST", "repos/founder/shop/forks")
+    fork = gitea.clone(world, "forker", "forker/shop", "fork", init=False)
     fork.git("switch", "-qc", "jitter")
     theirs, proposal = fork.decide("Add jitter"), fork.decide("Drop the cache", propose=True)
     fork.commit("Jitter", {"jitter.py": "pass\n"})
     fork.git("push", "-q", "origin", "jitter")
     assert fork.git("ls-remote", "origin", "refs/lifeline/*") == ""
-    pulls = "repos/ana/shop/pulls"
-    number = gitea.api("bo", "POST", pulls, title="Jitter", head="bo:jitter", base="main")["number"]
+    pulls = "repos/founder/shop/pulls"
+    number = gitea.api("forker", "POST", pulls, title="Jitter", head="forker:jitter", base="main")["number"]
     laptop.sdk.sync()
     assert theirs not in laptop.ids()
 
-    eventually(lambda: gitea.api("ana", "POST", f"{pulls}/{number}/merge", Do="squash"))
+    eventually(lambda: gitea.api("founder", "POST", f"{pulls}/{number}/merge", Do="squash"))
     laptop.git("restore", "LIFELINE.md")
     laptop.git("pull", "-q")
     assert laptop.ids() == [*ids, theirs] and [each.entry.id for each in laptop.sdk.review()] == [proposal]
@@ -136,5 +138,5 @@ def test_two_clones_and_a_fork(world, gitea):
 
     # A wrong password is an error that counts what is waiting, and loses nothing.
     desktop.decide("Unsent")
-    desktop.git("config", "credential.helper", "!f() { echo username=ana; echo password=wrong; }; f")
+    desktop.git("config", "credential.helper", "!f() { echo username=founder; echo password=wrong; }; f")
     assert "1 entry not pushed" in desktop.cli("sync", status=1).stderr

@@ -52,8 +52,8 @@ def test_order_is_by_time_not_by_spelling(folder):
     "copy",
     [
         ".sync-conflict-20260102-030405-ABCDEFG",
-        " (Jo's conflicted copy 2026-10-21)",
-        " (copia en conflicto de Jo)",
+        " (desk's conflicted copy 2026-10-21)",
+        " (copia en conflicto de desk)",
         " (1)",
         " 2",
         "-LAPTOP",

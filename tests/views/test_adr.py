@@ -21,7 +21,7 @@ def with_status(status, name="0002-queue.md"):
     "head",
     [
         "# 2. Use a queue\n\nDate: 2024-03-14\n\n## Status\n\nProposed",
-        "# Use a queue\n\n* Status: proposed\n* Deciders: Ana\n* Date: 2024-03-14",
+        "# Use a queue\n\n* Status: proposed\n* Deciders: Ops\n* Date: 2024-03-14",
         "---\nstatus: proposed\ndate: 2024-03-14\n---\n# Use a queue",
         "---\n# status: dead\nStatus: [PROPOSED]\ndate: 2024-03-14\ntitle: 'ADR002: Use a queue'\n---",
         "---\ntitle: ADR-2: Use a queue\nstatus: proposed\ndate: 2024-03-14\n---",
@@ -29,12 +29,12 @@ def with_status(status, name="0002-queue.md"):
         "# Use a queue\n\n- Status: draft <!-- rejected -->\n- Date: 2024-03-14 <!-- optional -->",
         "# ADR 0002: Use a queue\n\n**Date**: 2024-03-14  \n**Status**: Proposed",
         "# ADR-002 - Use a queue\n\n**Date** 2024-03-14\n\n**Status** Proposed",
-        "# [ADR-2] Use a queue\n\n**Status:** 🟡 Proposed | **Date:** 14 March 2024 | Owner: Ana",
+        "# [ADR-2] Use a queue\n\n**Status:** 🟡 Proposed | **Date:** 14 March 2024 | Owner: Ops",
         "# Use a queue\n\n> **Status:** `proposed`\n> **Decision date:** 2024/03/14",
         "# Use a queue\n\n**Status**\n\nProposed\n\n**Date:**\nMarch 14th, 2024",
         "# Use a queue\n\n| Field | Value |\n|---|---|\n| **Status** | Proposed |\n| Date | 14.03.2024 |",
         "# Use a queue\n\n| Status | Proposed |\n|---|---|\n| Date | 3/14/2024 |",
-        "# Use a queue\n\n| Date | Status | Author |\n|---|---|---|\n| 14/03/2024 | Proposed | Ana |",
+        "# Use a queue\n\n| Date | Status | Author |\n|---|---|---|\n| 14/03/2024 | Proposed | Ops |",
         "# Use a queue\n\n## Metadata\n\n|||\n|-|-|\n|Status:|In review|\n|Created|2024-03-14|",
         "# Use a queue\n\n<table>\n<tr><th>Status</th><td>Proposed</td></tr>\n"
         "<tr><th>Date</th><td>2024-03-14</td></tr>\n</table>",

@@ -36,6 +36,11 @@ def test_any_entry_survives_the_view_even_with_crlf_and_a_bom(items):
         assert (list(parsed.entries.values()), parsed.problems) == (items, [])
 
 
+def test_spaces_added_at_line_ends_change_no_id():
+    item = note("s", "Two\n\nparagraphs.")
+    assert list(parse(view(item).replace(b"\n", b"  \n")).entries) == [item.id]
+
+
 def test_only_what_would_not_survive_is_escaped():
     assert b"escaped" not in view(note("a \\ b", "C:\\new\r\n```\n\u2028\n========\n- **id**: x"))
     assert b"- **escaped**: yes" in view(note("s", "Title\n=======\ntext"))
