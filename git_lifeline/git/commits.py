@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from git_lifeline.git import process
 from git_lifeline.git.objects import File
 from git_lifeline.git.repo import Repo
 
@@ -34,9 +35,12 @@ def write(repo: Repo, commits: Sequence[Commit]) -> list[str]:
     if not commits:
         return []
     stream = b"".join(_stream(commits))
-    settings = ("-c", "core.fsync=loose-object,pack,pack-metadata", "-c", "core.ignoreCase=false")
+    settings = "-c core.fsync=loose-object,pack,pack-metadata -c core.ignoreCase=false -c pack.compression=1"
     # Deltas between unrelated entries save little, and slow both this and every read.
-    return repo.git(*settings, "fast-import", "--quiet", "--done", "--depth=0", stdin=stream).split()
+    command = f"{settings} fast-import --quiet --done --depth=0".split()
+    # git sets zlib up anew for each object. Without slack, glibc hands that memory back every time.
+    env = {"MALLOC_TOP_PAD_": str(16 << 20), **repo.env}
+    return process.run(command, repo.root, env, stdin=stream).checked().text.split()
 
 
 def _stream(commits: Sequence[Commit]) -> Iterator[bytes]:
@@ -64,7 +68,8 @@ def _data(content: bytes) -> bytes:
 
 
 def _quoted(path: str) -> bytes:
-    return b'"%s"' % re.sub(rb'["\\\n]', lambda found: b"\\%03o" % found[0][0], os.fsencode(path))
+    escaped = path.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
+    return os.fsencode(f'"{escaped}"')
 
 
 def _signature(role: str, who: str, when: float) -> bytes:

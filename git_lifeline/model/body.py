@@ -23,7 +23,8 @@ _BLOCKS = ("labels", "spec", "status", "origin", "paths", "cites", *SECTIONS)
 _EOL = r"[ \t]*\r?(?:\n|\Z)"
 _INDENTED = r"(?:(?:[ \t]*\r?\n)*+[ \t]+\S[^\n]*(?:\n|\Z))++"
 _FIELD = "|".join(rf"{name}:[ \t]*{value}" for name, value in _FIELDS.items())
-_LEADING = re.compile(rf"(?:(?:{_FIELD}){_EOL}|(?:{'|'.join(_BLOCKS)}):{_EOL}{_INDENTED})*+")
+_LEADING = rf"(?:(?:{_FIELD}){_EOL}|(?:{'|'.join(_BLOCKS)}):{_EOL}{_INDENTED})*+"
+_OPENINGS = tuple(f"{name}:" for name in (*_FIELDS, *_BLOCKS))
 _CONTENTS = re.compile(f"{_EOL}({_INDENTED})")
 _TRAILING = rf"(?m)^(?:(?:labels|origin|paths|cites):{_EOL}{_INDENTED}|repeats: {_ID}$)"
 
@@ -41,12 +42,12 @@ def fields(body: str) -> dict[str, str]:
 
 
 def _leading_end(body: str) -> int:
-    leading = _LEADING.match(body)
+    leading = body.startswith(_OPENINGS) and re.match(_LEADING, body)
     return leading.end() if leading else 0
 
 
 def _declared(name: str, kind: str, body: str) -> str | None:
-    if kind == "relation" or name not in body:
+    if kind == "relation" or f"{name}:" not in body:
         return None
     value = fields(body).get(name) or mapping(body, "labels").get(name, "")
     return value if re.fullmatch(_FIELDS[name], value) else None

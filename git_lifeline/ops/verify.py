@@ -73,7 +73,7 @@ def _is_exact(path: Path, ledger: Ledger, entries: Mapping[str, Entry]) -> bool:
 
 def _load(ledger: Ledger, ref: str, path: str, file: File) -> Entry | Record:
     """A sound entry needs no schema, whose import would double the time of a small ledger."""
-    with suppress(Exception):  # Whatever is amiss, the full check names it.
+    with suppress(ValueError, LookupError, TypeError, RecursionError, BadObject):  # The full check names it.
         data = ledger.objects.read(file.oid, limit=blob.MAX_BLOB)
         item = Item(entry := blob.decode(data), data)
         if file.mode == "100644" and entry.verify() and (item.ref(ledger.name), item.path) == (ref, path):

@@ -65,6 +65,7 @@ def tracking_prefix(remote: str, line: str) -> str:
     return f"{TRACKING}{remote}/{escape(line)}/"
 
 
+@lru_cache(maxsize=4096)
 def thread_ref(line: str, thread: str) -> str:
     return f"{line_prefix(line)}threads/{escape(thread)}"
 

@@ -1,5 +1,6 @@
 """Fitting sections of items into a budget: detail shrinks first, and what is dropped is counted."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -55,11 +56,11 @@ def fit(section: Section, room: int, measure: Measure) -> Fitted:
     favourites = [item for item in items if item.favoured]
     favour = next((width for width in _DETAILS if fits(favourites, room * 0.6, width, 0)), 0)
     attempts = [(max(favour, width), width) for width in _DETAILS] + [(w, 0) for w in _DETAILS if w < favour]
-    for top, rest in attempts if section.total <= len(items) else ():
-        if fits(items, room, top, rest):
-            return _assemble(
-                heading, [(item, _text(item, top if item.favoured else rest)) for item in items], "", 0
-            )
+    if section.total <= len(items) and fits(items, room, *attempts[-1]):
+        top, rest = attempts[bisect_left(attempts[:-1], True, key=lambda widths: fits(items, room, *widths))]
+        return _assemble(
+            heading, [(item, _text(item, top if item.favoured else rest)) for item in items], "", 0
+        )
 
     # Something has to go. Ids for `show` get at most a fifth of the room.
     ids = next((n for n in range(_MAX_IDS, 0, -1) if measure(" 0123abcd" * n) <= room / 5), 0)
