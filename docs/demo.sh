@@ -45,7 +45,7 @@ fi
 
 step "Record a decision, then replace it"
 run git lifeline log --kind decision --summary "Queue jobs in Redis" --body "We run it already, for sessions."
-old=$(git lifeline history -n 1 | cut -c 1-8)
+old=$(git lifeline history --kind decision -n 1 | cut -c 1-8)
 run git lifeline log --kind decision --summary "Queue jobs in Postgres" --replaces "$old" \
     --body "A job has to commit with its invoice, and Redis lost jobs in a failover."
 run git lifeline recall "why not redis for the queue?"
