@@ -141,3 +141,16 @@ def test_a_copy_whose_source_was_superseded_is_marked(solo):
     assert "superseded" not in solo.sdk.context().stable
     draft.retract(source, "It was wrong.")
     assert "(its source is superseded) Use a queue" in solo.sdk.context().stable
+
+
+def test_a_real_tokenizer_holds_the_budget(solo, monkeypatch):
+    tiktoken = pytest.importorskip("tiktoken")
+    # Its own encodings are downloaded, so this one stands in: a token for each byte, and a few merges.
+    pieces = [*(bytes([byte]) for byte in range(256)), b"th", b"the", b"\n-", b"\n\n"]
+    ranks = {piece: rank for rank, piece in enumerate(pieces)}
+    encoding = tiktoken.Encoding("small", pat_str=r"\s*\S+|\s+", mergeable_ranks=ranks, special_tokens={})
+    monkeypatch.setitem(tiktoken.registry.ENCODINGS, "small", encoding)
+    solo.sdk.append_many(made("decision", 60, "日本語, the reason <|endoftext|>. " * 9))
+    for limit in (500, 3000, 9000):
+        text = solo.sdk.context(budget_tokens=limit, tokenizer="tiktoken:small").text
+        assert limit / 2 < len(encoding.encode_ordinary(text)) <= limit
