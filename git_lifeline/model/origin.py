@@ -7,7 +7,7 @@ from typing import NamedTuple
 from git_lifeline.model import body as bodies
 from git_lifeline.model.entry import Entry
 
-MARKERS = ("origin:", "[promoted from ")
+_MARKERS = ("origin:", "[promoted from ")
 
 _BLOCK = r"(?m)^origin:\r?\n[ \t]+line: *(\S+)\r?\n[ \t]+id: *([0-9a-f]{64})\b"
 _EARLIER_FORM = r"\[promoted from ([^\s#\]]{1,64})#([0-9a-f]{8,64})\]"
@@ -24,7 +24,7 @@ class Origin(NamedTuple):
 
 def origins(body: str) -> list[Origin]:
     """Where an entry has been, nearest first: a copy of a copy names both."""
-    if not any(marker in body for marker in MARKERS):
+    if not any(marker in body for marker in _MARKERS):
         return []
     return [Origin(*found) for form in (_BLOCK, _EARLIER_FORM) for found in re.findall(form, body)[::-1]]
 

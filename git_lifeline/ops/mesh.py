@@ -9,13 +9,12 @@ from git_lifeline.errors import UnknownId
 from git_lifeline.git.repo import Repo
 from git_lifeline.model import body as bodies
 from git_lifeline.model.entry import Entry
-from git_lifeline.model.origin import MARKERS, Origin, origins
+from git_lifeline.model.origin import Origin, origins
 from git_lifeline.ops import view
 from git_lifeline.ops.folder.mount import folder_state
 from git_lifeline.ops.ledger import Ledger, each_ledger, known_lines, open_ledger, split_id
 from git_lifeline.report import Reporter
 from git_lifeline.store.catalog import Catalog, id_prefix
-from git_lifeline.store.scan import mentioning
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,8 +63,8 @@ class LineSummary:
 
 
 def copies(catalog: Catalog) -> list[Entry]:
-    found = {entry.id: entry for marker in MARKERS for entry in mentioning(catalog, marker)}
-    return [entry for entry in found.values() if origins(entry.body)]
+    rows = sorted(map(catalog.row, catalog.promoted()), key=lambda row: (row.rank, row.id))
+    return [catalog.entry(row.id) for row in rows]
 
 
 def stale_origins(ledger: Ledger, entries: Iterable[Entry]) -> dict[str, str]:

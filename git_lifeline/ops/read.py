@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from git_lifeline.model.entry import check_kind
+from git_lifeline.model.origin import origins
 from git_lifeline.model.results import EntryState
 from git_lifeline.model.row import Row, Thread
 from git_lifeline.ops import threads
@@ -16,7 +17,7 @@ def states(ledger: Ledger, rows: Sequence[Row]) -> list[EntryState]:
     rivals, pinned = catalog.contested(), {row.id for row in catalog.pinned()}
     entries = [catalog.entry(row.id) for row in rows]
     stale = {}
-    if any("origin:" in entry.body or "[promoted" in entry.body for entry in entries):
+    if any(origins(entry.body) for entry in entries):
         from git_lifeline.ops.mesh import stale_origins
 
         stale = stale_origins(ledger, entries)
