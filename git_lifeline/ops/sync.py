@@ -85,14 +85,15 @@ def sync(
             lines += _newcomers(link, lines, send=send)
         for each in lines:
             link.include(each)
-        link.take_in()
+        sending = send and not unreachable
+        link.take_in(refresh=receive and not sending)
         if unreachable:
             hint = unreachable.hint or "check that git can reach it, then try again"
             link.fail(unreachable.detail, lines, hint)
-        elif send:
+        if sending:
             link.send()
-        if receive:
-            link.take_in(refresh=True)
+            if receive:  # A push that lost a race has brought more.
+                link.take_in(refresh=True)
         if unreachable and not lines:
             faults.append(Moved(LEDGER, name, error=unreachable.detail.strip()))
         moved += link.moved.values()

@@ -161,9 +161,13 @@ def _append(ledger: Ledger, path: Path) -> bool:
 
 
 def read(path: Path) -> "Parsed":
+    return _parse(path.read_bytes() if path.exists() else b"")
+
+
+def _parse(data: bytes) -> "Parsed":
     from git_lifeline.views.parse import parse
 
-    return parse(path.read_bytes() if path.exists() else b"")
+    return parse(data)
 
 
 def _rewrite(ledger: Ledger, path: Path, *, repair: bool, force: bool) -> int:
@@ -172,7 +176,7 @@ def _rewrite(ledger: Ledger, path: Path, *, repair: bool, force: bool) -> int:
     new = _render(ledger.reporter.track(catalog.entries(), f"Writing {path.name}", catalog.count()))
     extras = []
     if not new.startswith(old):
-        parsed = read(path)
+        parsed = _parse(old)
         if parsed.conflicted and not repair:
             raise ViewBlocked("it has conflict markers", hint="`git lifeline rebuild` keeps both sides")
         if edits := [problem for problem in parsed.problems if not _is_torn_copy(problem.torn, new)]:
