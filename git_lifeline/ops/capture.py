@@ -3,7 +3,6 @@
 It keeps no cursor. What was captured is read from the ledger, so every clone knows, whatever was rebased.
 """
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -15,6 +14,7 @@ from git_lifeline.git import ancestry, history, worktree
 from git_lifeline.git.history import Commit
 from git_lifeline.model import body as bodies
 from git_lifeline.model import message, when
+from git_lifeline.model.digest import sha256
 from git_lifeline.model.draft import Outcome, tidy_line
 from git_lifeline.model.entry import MAX_BODY, MAX_CODE_PATHS, MAX_CODE_SUBJECT, Code, Entry
 from git_lifeline.model.secrets import SecretFound, refuse_secrets
@@ -157,7 +157,7 @@ def _propose(
         return "no-why"
     if earlier.has_commit(commit) or earlier.has_text(subject, why):
         return "captured"
-    digest = hashlib.sha256(f"{commit.email} {commit.date}\n{subject}\n{why}".encode()).hexdigest()
+    digest = sha256(f"{commit.email} {commit.date}\n{subject}\n{why}".encode())
     now = when.now()
     # With no parent and no commit id in it, clones that capture apart make the same entry.
     entry = Entry(

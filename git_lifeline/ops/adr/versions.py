@@ -1,6 +1,5 @@
 """Matching a folder's records with what earlier imports left, and correcting what has changed since."""
 
-import hashlib
 import os
 import posixpath
 from collections import Counter, defaultdict
@@ -8,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from git_lifeline.model import adr
+from git_lifeline.model.digest import sha256
 from git_lifeline.model.entry import Entry
 from git_lifeline.ops.ledger import Ledger
 from git_lifeline.store.catalog import Catalog
@@ -16,7 +16,7 @@ from git_lifeline.store.scan import mentioning
 
 def folder_key(folder: Path) -> str:
     """Tells apart folders outside the work tree. It differs between machines, so it stays out of the id."""
-    return f"records:{hashlib.sha256(os.fsencode(folder)).hexdigest()[:12]}"
+    return f"records:{sha256(os.fsencode(folder))[:12]}"
 
 
 class Earlier:

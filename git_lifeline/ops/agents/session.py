@@ -1,6 +1,5 @@
 """The stop guard: what each agent session found at its start, and whether it leaves work unexplained."""
 
-import hashlib
 import json
 import os
 import time
@@ -16,6 +15,7 @@ from git_lifeline.errors import InvalidInput
 from git_lifeline.git import worktree
 from git_lifeline.git.repo import Repo
 from git_lifeline.install.dialects import HookInput
+from git_lifeline.model.digest import sha256
 from git_lifeline.model.entry import Entry
 from git_lifeline.model.record import PROPOSAL
 from git_lifeline.ops.agents import changes
@@ -40,7 +40,7 @@ class _Session(NamedTuple):
 
 
 def _digest(text: str) -> str:
-    return hashlib.sha256(ascii(text).encode()).hexdigest()[:20]
+    return sha256(ascii(text).encode())[:20]
 
 
 def _start_file(repo: Repo, agent: str | None, id_: str | None) -> Path:

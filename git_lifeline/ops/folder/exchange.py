@@ -1,6 +1,5 @@
 """Syncing a line through a folder: take in what any file there holds, and append what none does."""
 
-import hashlib
 import os
 import re
 from collections.abc import Iterator
@@ -11,6 +10,7 @@ from git_lifeline import files
 from git_lifeline.errors import InvalidInput, LifelineError
 from git_lifeline.git import remote as remotes
 from git_lifeline.git.repo import Repo
+from git_lifeline.model.digest import sha256
 from git_lifeline.model.entry import Entry
 from git_lifeline.ops import view
 from git_lifeline.ops.folder import parcel, project
@@ -102,7 +102,7 @@ def _claim_origin(repo: Repo, home: Path, *, joined: bool) -> None:
     url = repo.config.get(f"remote.{remote}.url") or ""
     if not re.match(r"(?!file:)[^/\\]{2,}:", url):
         return  # A path says nothing, since it differs from machine to machine.
-    ours = home / "origins" / hashlib.sha256(os.fsencode(remotes.normalise(url).lower())).hexdigest()[:16]
+    ours = home / "origins" / sha256(os.fsencode(remotes.normalise(url).lower()))[:16]
     if ours.exists():
         return
     if any(home.glob("origins/[!.]*")) and not (joined or project.chosen_id(repo)):
@@ -187,7 +187,5 @@ def _writer(ledger: Ledger) -> str:
     if not token.exists():
         files.replace(token, os.urandom(16))
     stat = token.stat()
-    digest = hashlib.sha256(token.read_bytes() + ascii((machine, stat.st_ino, stat.st_ctime_ns)).encode())
-    return (
-        f"{re.sub('[^a-z0-9]+', '-', machine.lower())[:24].strip('-') or 'clone'}-{digest.hexdigest()[:12]}"
-    )
+    digest = sha256(token.read_bytes() + ascii((machine, stat.st_ino, stat.st_ctime_ns)).encode())
+    return f"{re.sub('[^a-z0-9]+', '-', machine.lower())[:24].strip('-') or 'clone'}-{digest[:12]}"

@@ -1,9 +1,8 @@
 """One stored file as one line of a synced folder. Part of format 1: see docs/stream.md."""
 
-import hashlib
-
 from git_lifeline.errors import InvalidInput
 from git_lifeline.model.blob import MAX_BLOB
+from git_lifeline.model.digest import sha256
 from git_lifeline.store.item import Item
 from git_lifeline.stream import jsonl
 
@@ -17,7 +16,7 @@ def pack(data: bytes, *, is_record: bool) -> bytes:
     fields = {
         "format": FORMAT,
         "type": "record" if is_record else "entry",
-        "sha256": hashlib.sha256(data).hexdigest(),
+        "sha256": sha256(data),
         "blob": data.decode(),
     }
     return jsonl.encode(fields, limit=MAX_LINE)
@@ -33,7 +32,7 @@ def unpack(line: bytes) -> Item:
         case {"format": 1, "type": "entry" | "record" as type_, "sha256": str(digest), "blob": str(text)}:
             data = text.encode(errors="replace")
             # An id leaves out the time, and a record has no id of its own, so neither shows every change.
-            if hashlib.sha256(data).hexdigest() != digest:
+            if sha256(data) != digest:
                 raise InvalidInput("its sha256 does not match its blob")
             return check(data, is_record=type_ == "record")
     raise InvalidInput("it holds no entry or record")
