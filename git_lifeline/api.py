@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from git_lifeline.code.capture import Captured
     from git_lifeline.code.guard import Verdict
     from git_lifeline.code.links.suggest import Suggestion
+    from git_lifeline.code.why.range import RangeReport
     from git_lifeline.code.why.result import Why
     from git_lifeline.exam.result import Exam
     from git_lifeline.graph.edges import Graph
@@ -365,12 +366,16 @@ class Lifeline:
 
     # Review
 
-    def review(self) -> list[Proposal]:
-        """The pending proposals, oldest first. A person's next `approve("all")` takes only these."""
+    def review(self, *ids: str, kind: str | None = None, by: str | None = None) -> list[Proposal]:
+        """The pending proposals, oldest first: all, or those with these `ids`, of a `kind` or `by` an agent.
+
+        A person's next `approve("all")` takes only these.
+        """
         from git_lifeline.review.proposals import review
 
-        with self._ledger() as ledger:
-            return review(ledger, self._actor)
+        home = self._locate(ids[0])[0] if ids else self
+        with home._ledger() as ledger:
+            return review(ledger, self._actor, ids, kind=kind, by=by)
 
     def approve(self, *ids: str, why: str = "") -> list[Outcome]:
         """Record the proposals' entries exactly as proposed.
@@ -424,6 +429,13 @@ class Lifeline:
         path = self._project_path(Path(start, target))
         with self._ledger() as ledger:
             return why(ledger, target, path, everything=everything)
+
+    def why_range(self, revisions: str) -> RangeReport:
+        """For the reviewer of `A...B`: what it decides, what governs its files, and what has no reason."""
+        from git_lifeline.code.why.range import why_range
+
+        with self._ledger() as ledger:
+            return why_range(ledger, revisions)
 
     def link(self, id: str, paths: Paths, body: str = "", *, allow_secret: bool = False) -> Outcome:
         """Tie a decision, and whatever replaces it, to files or folders."""
@@ -753,19 +765,29 @@ class Lifeline:
         return cls.open(clone(url, Path(path) if path else None), reporter=reporter)
 
     def init(
-        self, agents: Sequence[str] = (), *, hooks: bool = False, mcp: bool = True, view: str | None = None
+        self,
+        agents: Sequence[str] = (),
+        *,
+        hooks: bool = False,
+        mcp: bool = True,
+        view: str | None = None,
+        workflow: str | None = None,
+        local: bool = False,
+        ci: str | None = None,
     ) -> list[Step]:
-        """Set up the refspec, merge driver and pre-push hook, fetch the ledger, and connect `agents`."""
-        from git_lifeline.agents.setup import agent_components, hooks_component, peer_steps
-        from git_lifeline.install.setup import init
+        """Set up the refspec, merge driver and pre-push hook, fetch the ledger, and connect `agents`.
+
+        `workflow` is `direct` or `pull-requests`, and `ci` is `github` or `gitlab`. With `local`, the ledger
+        is private to this clone, and no tracked file is touched.
+        """
+        from git_lifeline.agents.setup import init
+        from git_lifeline.install.choices import Choices
 
         if self._chosen_line not in (None, LEDGER) and (agents or hooks):
             hint = "leave out --line, and set LIFELINE_LINE in the agent's environment"
             raise InvalidInput("agent files are committed, so they cannot name a line", hint=hint)
-        repo = self._repo()
-        wanted = [component for agent in agents for component in agent_components(repo, agent, mcp=mcp)]
-        wanted = wanted or ([hooks_component(repo, "claude-code")] if hooks else [])
-        return init(repo, self._reporter, wanted, view_mode=view) + peer_steps(repo, self._reporter)
+        choices = Choices(agents, hooks, mcp, view, workflow, local, ci)
+        return init(self._repo(), self._reporter, choices)
 
     def next_steps(self) -> list[tuple[str, str]]:
         """What to do after `init`, each as a command and its purpose."""

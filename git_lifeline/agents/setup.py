@@ -13,6 +13,8 @@ from git_lifeline.agents.rules import Rules
 from git_lifeline.errors import InvalidInput
 from git_lifeline.git.repo import TEAM_CONFIG, Repo
 from git_lifeline.importing.peer_files import left_behind
+from git_lifeline.install import setup
+from git_lifeline.install.choices import Choices
 from git_lifeline.install.component import Step
 from git_lifeline.install.edited_file import Edit, EditedFile, peek
 from git_lifeline.install.setup import was_added_here
@@ -168,3 +170,9 @@ def _listing(repo: Repo, client: Client) -> EditedFile:
 
 def _part(repo: Repo, client: Client, label: str, file: str, edit: Edit) -> EditedFile:
     return EditedFile(repo, f"{client.name} {label}", file, edit, f"init --agent {client.name}")
+
+
+def init(repo: Repo, reporter: Reporter, choices: Choices) -> list[Step]:
+    wanted = [one for agent in choices.agents for one in agent_components(repo, agent, mcp=choices.mcp)]
+    wanted = wanted or ([hooks_component(repo, "claude-code")] if choices.hooks else [])
+    return setup.init(repo, reporter, wanted, view_mode=choices.view) + peer_steps(repo, reporter)

@@ -7,7 +7,10 @@ from typing import NamedTuple
 
 from git_lifeline.git import locks, refs, worktree
 from git_lifeline.git.process import GitError
-from git_lifeline.git.repo import Repo
+from git_lifeline.git.repo import TEAM_CONFIG, Config, Repo
+
+_DEFAULT_BRANCH = "lifeline.defaultBranch"
+_USUAL = ("main", "master")
 
 
 class Pushed(NamedTuple):
@@ -88,8 +91,15 @@ def pushes_elsewhere(repo: Repo, remote: str) -> bool:
 
 def default_branches(repo: Repo, remote: str) -> list[str]:
     """Where the remote's default branch may be tracked, likeliest first."""
-    chosen = repo.config.get("lifeline.defaultBranch")
-    return [f"refs/remotes/{remote}/{name}" for name in ([chosen] if chosen else ["HEAD", "main", "master"])]
+    prefix = f"refs/remotes/{remote}/"
+    if chosen := repo.config.get(_DEFAULT_BRANCH):
+        return [prefix + chosen]
+    usual = [prefix + name for name in ("HEAD", *_USUAL)]
+    if not (named := repo.team_config.get(_DEFAULT_BRANCH)):
+        return usual
+    # The default branch can write to the ledger, so a branch that is checked out must not make itself that.
+    committed = (Config(repo, ["--blob", f"{ref}:{TEAM_CONFIG}"]).get(_DEFAULT_BRANCH) for ref in usual)
+    return [prefix + named, *usual] if named in _USUAL or named in committed else [*usual, prefix + named]
 
 
 def tracked_default_branch(repo: Repo, remote: str) -> str | None:
@@ -102,11 +112,9 @@ def tracked_default_branch(repo: Repo, remote: str) -> str | None:
 
 def default_branch(repo: Repo, remote: str | None) -> str | None:
     """The default branch's name, on `remote` or failing that here."""
-    if chosen := repo.config.get("lifeline.defaultBranch") or (
-        remote and tracked_default_branch(repo, remote)
-    ):
-        return chosen
-    return next((name for name in ("main", "master") if repo.try_git("show-ref", f"refs/heads/{name}")), None)
+    chosen = repo.config.get(_DEFAULT_BRANCH) or (remote and tracked_default_branch(repo, remote))
+    here = (name for name in _USUAL if repo.try_git("show-ref", f"refs/heads/{name}"))
+    return chosen or repo.team_config.get(_DEFAULT_BRANCH) or next(here, None)
 
 
 def fetch(repo: Repo, remote: str, refspecs: Sequence[str], timeout: float | None) -> None:

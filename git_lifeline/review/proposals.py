@@ -46,8 +46,18 @@ class AuditRow:
     verdict: Record | None = None
 
 
-def review(ledger: Ledger, actor: Actor) -> list[Proposal]:
-    records = ledger.catalog.pending()
+def review(
+    ledger: Ledger, actor: Actor, ids: Sequence[str] = (), *, kind: str | None = None, by: str | None = None
+) -> list[Proposal]:
+    waiting = {record.id: record for record in ledger.catalog.pending()}
+    named = {_pending_id(ledger, text, waiting) for text in ids}
+    records = [
+        record
+        for record in waiting.values()
+        if (not named or record.id in named)
+        and kind in (None, record.entries[0].kind)
+        and by in (None, record.entries[0].agent)
+    ]
     if actor.agent == HUMAN:
         shown.remember(ledger, records)
     return [_proposal(ledger.catalog, record.entries) for record in records]
