@@ -1,0 +1,115 @@
+"""`init --ci`: the jobs that show a request's decisions, guard it, and refresh the view."""
+
+import json
+import re
+import textwrap
+from dataclasses import dataclass
+from pathlib import Path
+
+from git_lifeline.errors import InvalidInput, LifelineError
+from git_lifeline.git import remote as remotes
+from git_lifeline.git import worktree
+from git_lifeline.git.repo import Repo
+from git_lifeline.install.backups import Backups
+from git_lifeline.install.edited_file import Edit, EditedFile, peek
+
+_FILES = {"github": ".github/workflows/lifeline.yml", "gitlab": ".gitlab/ci/lifeline.yml"}
+HOSTS = tuple(_FILES)
+
+_GITLAB_ROOT = ".gitlab-ci.yml"
+_SOURCE, _BRANCHES = r"(?m)^( +LIFELINE_SOURCE: ).*", r"(?m)^( +branches: ).*"
+
+
+def components(repo: Repo, host: str) -> list[EditedFile]:
+    if host not in HOSTS:
+        raise InvalidInput(f"there is no CI recipe for '{host}'", hint=f"use one of {', '.join(HOSTS)}")
+    command = f"init --ci {host}"
+    found = [EditedFile(repo, f"ci {host}", _FILES[host], _Jobs(repo, host), command)]
+    if host == "gitlab":
+        found.append(EditedFile(repo, "ci gitlab include", _GITLAB_ROOT, _Include(), command))
+    return found
+
+
+@dataclass(frozen=True)
+class _Jobs(Edit):
+    """A whole file, written once. Teams and their bots edit CI files, so it is never brought up to date."""
+
+    repo: Repo
+    host: str
+
+    def is_in(self, text: str) -> bool:
+        return f"`git lifeline init --ci {self.host}`" in text
+
+    def apply(self, text: str, backups: Backups) -> str:
+        if self.is_in(text):
+            return text
+        if text:
+            raise LifelineError("git-lifeline did not write it", hint="rename it, then try again")
+        repo = self.repo
+        branch = remotes.default_branch(repo, remotes.code_remote(repo)) or worktree.branch(repo) or "main"
+        # These are a filter's only special characters that a branch's name can have.
+        return _filled(_recipe(f"{self.host}.yml"), _source(), re.sub(r"[+!]", r"\\\g<0>", branch))
+
+    def revert(self, text: str, backups: Backups) -> str:
+        if not self._is_as_written(text):
+            raise LifelineError("it was edited, or is another version's", hint="delete it yourself")
+        root = peek(self.repo.root / _GITLAB_ROOT) if self.host == "gitlab" else ""
+        if _Include().is_in(root) and root != _recipe("gitlab-root.yml"):
+            raise LifelineError(f"{_GITLAB_ROOT} includes it", hint="remove that include, then try again")
+        return ""
+
+    def remark(self, text: str, backups: Backups) -> str | None:
+        if 'LIFELINE_SOURCE: ""' in text:
+            return "set LIFELINE_SOURCE, there or as a CI variable, to git-lifeline's git+URL@COMMIT"
+        if self.is_in(text) and not self._is_as_written(text):
+            return "it differs from this version's recipe, which you get by deleting it first"
+        return None
+
+    def _is_as_written(self, text: str) -> bool:
+        return _filled(text.replace("\r\n", "\n"), "", "") == _filled(_recipe(f"{self.host}.yml"), "", "")
+
+
+class _Include(Edit):
+    """Makes .gitlab-ci.yml, but never edits one: a first merge request job changes which pipelines run."""
+
+    def is_in(self, text: str) -> bool:
+        return re.search(rf"(?m)^[^#\n]*{re.escape(_FILES['gitlab'])}", text) is not None
+
+    def apply(self, text: str, backups: Backups) -> str:
+        if text and not self.is_in(text):
+            raise LifelineError(
+                "it is yours, and does not include the jobs yet",
+                hint=f"add `- local: {_FILES['gitlab']}` under its `include:`. The jobs need a `test` stage,"
+                " and `workflow: rules` that allow merge request pipelines",
+            )
+        return text or _recipe("gitlab-root.yml")
+
+    def revert(self, text: str, backups: Backups) -> str:
+        if text.replace("\r\n", "\n") != _recipe("gitlab-root.yml"):
+            raise LifelineError("it is yours", hint=f"remove its include of {_FILES['gitlab']}")
+        return ""
+
+
+def _recipe(name: str) -> str:
+    """A file of recipes/, with each `# include: FILE` line replaced, so that the hosts share their shell."""
+    text = (Path(__file__).with_name("recipes") / name).read_text("utf-8")
+    return re.sub(r"(?m)^( *)# include: (\S+)\n", lambda at: textwrap.indent(_recipe(at[2]), at[1]), text)
+
+
+def _filled(text: str, source: str, branch: str) -> str:
+    text = re.sub(_SOURCE, lambda line: line[1] + json.dumps(source), text)
+    return re.sub(_BRANCHES, lambda line: line[1] + json.dumps([branch], ensure_ascii=False), text)
+
+
+def _source() -> str:
+    """The very commit that is running, if pip got it from an address that a CI runner could use too."""
+    from importlib import metadata
+
+    try:
+        origin = json.loads(metadata.distribution("git-lifeline").read_text("direct_url.json") or "")
+        url, commit = origin["url"], origin["vcs_info"]["commit_id"]
+    except (metadata.PackageNotFoundError, ValueError, KeyError):
+        return ""
+    # A named host, and nothing in which a credential could hide. An ssh URL would need a key.
+    found = re.fullmatch(r"https://(?:[^/]*@)?((?:[\w-]+\.)+[a-zA-Z]+(?::\d+)?/[\w./~-]+)", url)
+    return f"git+https://{found[1]}@{commit}" if found and "subdirectory" not in origin else ""

@@ -1,0 +1,9 @@
+if [ -z "$LIFELINE_SOURCE" ]; then
+  echo "error: this job does not know where to install git-lifeline from" >&2
+  echo "hint: set LIFELINE_SOURCE to git+URL@COMMIT, in this job's file or as a CI variable" >&2
+  exit 1
+fi
+tools=$(mktemp -d)
+# Without -I, Python would import modules from the checkout.
+python3 -I -m venv "$tools"
+"$tools/bin/pip" install --quiet --disable-pip-version-check -- "$LIFELINE_SOURCE"
