@@ -1,5 +1,6 @@
 """Commands for the people who review what agents write."""
 
+import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,12 +10,16 @@ import click
 from git_lifeline.cli.options import author_option, combine, line_option, open_lifeline, out_option, split_ids
 from git_lifeline.cli.output import json_option, page, paint, say, say_json, tell
 from git_lifeline.cli.write import describe, outcome_json
+from git_lifeline.errors import InvalidInput, LifelineError
 from git_lifeline.ledger import display as rendering
 from git_lifeline.model.text import marked, one_line
 
 if TYPE_CHECKING:
+    from git_lifeline.api import Lifeline
     from git_lifeline.model.draft import Outcome
     from git_lifeline.review.proposals import AuditRow, Proposal
+
+_ANSWERS = ("a", "approve", "r", "reject", "s", "skip", "q", "quit")
 
 _verdict = combine(
     click.argument("ids", nargs=-1, required=True, metavar="ID...|all"),
@@ -28,17 +33,92 @@ _verdict = combine(
 
 
 @click.command()
+@click.argument("ids", nargs=-1, metavar="[ID]...")
+@click.option("--kind", metavar="KIND", help="Only proposals of this kind.")
+@click.option("--by", metavar="AGENT", help="Only this agent's proposals.")
+@click.option("-i", "--interactive", is_flag=True, help="Approve, reject or skip each in turn.")
+@author_option
 @line_option
 @json_option
-def review(as_json: bool) -> None:
-    """Show the pending proposals in full, and what each would revoke."""
-    proposals = open_lifeline().review()
+def review(ids: Sequence[str], kind: str | None, by: str | None, interactive: bool, as_json: bool) -> None:
+    """Show the pending proposals in full, and what each would revoke.
+
+    After ids or a filter, `approve all` and `reject all` take only what was shown.
+    """
+    from git_lifeline.ledger.open import split_id
+
+    if interactive and as_json:
+        raise click.UsageError("give --interactive or --json, not both")
+    lifeline, ids = open_lifeline(), split_ids(ids)
+    if ids:
+        lifeline = lifeline.on(split_id(ids[0], lifeline.line)[0])
+    if interactive:
+        lifeline.approve()  # An agent is refused now, and not after its first answer.
+    proposals = (_unseen(lifeline) if interactive else lifeline).review(*ids, kind=kind, by=by)
     if as_json:
         say_json(list(map(_proposal_json, proposals)))
-    elif proposals:
-        page(line for proposal in proposals for line in _proposal_lines(proposal))
+    elif not proposals:
+        tell(
+            "note", "no proposal is pending" if (kind, by) == (None, None) else "no pending proposal matches"
+        )
+    elif interactive:
+        _step_through(lifeline, [proposal.entry.id for proposal in proposals])
     else:
-        tell("note", "no proposal is pending")
+        page(line for proposal in proposals for line in _proposal_lines(proposal))
+
+
+def _unseen(lifeline: "Lifeline") -> "Lifeline":
+    """For reading proposals that are not put before the person: only a person's review counts as shown."""
+    return lifeline.acting_as("reader")
+
+
+def _step_through(lifeline: "Lifeline", ids: Sequence[str]) -> None:
+    """Each verdict is recorded as it is given, so that stopping at any point loses none."""
+    done: list[str] = []
+    try:
+        for number, id_ in enumerate(ids, 1):
+            try:
+                outcomes = _ask_about(lifeline, id_, f"({number}/{len(ids)})")
+            except LifelineError as error:
+                tell("warning", f"{id_[:8]} is passed over: {error}", error.hint)
+                continue
+            done += (outcome.status for outcome in outcomes)
+            say("".join(f"{describe(outcome)}\n" for outcome in outcomes))
+    except EOFError:
+        pass
+    finally:
+        approved, rejected = done.count("recorded"), done.count("rejected")
+        say(f"\n{approved:,} approved, {rejected:,} rejected, {len(ids) - len(done):,} left")
+
+
+def _ask_about(lifeline: "Lifeline", id_: str, position: str) -> list["Outcome"]:
+    [shown] = lifeline.review(id_)
+    page(_proposal_lines(shown))
+    while (answer := _ask(f"{position} [a]pprove, [r]eject, [s]kip or [q]uit? ").lower()) not in _ANSWERS:
+        if not sys.stdin.isatty():  # Asking again would give this proposal the next one's answer.
+            raise click.UsageError(f"'{one_line(answer)}' is not an answer; give a, r, s or q")
+    match answer[0]:
+        case "a":
+            # `approve` compares with the last review, which may by now be one in another terminal.
+            [now] = _unseen(lifeline).review(id_)
+            if (now.entry, now.corrections) != (shown.entry, shown.corrections):
+                raise InvalidInput("it has changed since it was shown", hint="review it again")
+            return lifeline.approve(id_)
+        case "r":
+            return lifeline.reject(id_, why=_ask("Why? "))
+        case "q":
+            raise EOFError
+    return []
+
+
+def _ask(question: str) -> str:
+    click.echo(question, nl=False)
+    line = sys.stdin.buffer.readline().decode(errors="replace") if sys.stdin else ""
+    if not line:
+        raise EOFError
+    if not sys.stdin.isatty():
+        say()
+    return line.strip()
 
 
 def _proposal_json(proposal: "Proposal") -> dict[str, Any]:
@@ -70,15 +150,13 @@ def _proposal_lines(proposal: "Proposal") -> Iterator[str]:
         yield ""
 
 
-def _report(outcomes: Sequence["Outcome"], as_json: bool, *, approving: bool = False) -> None:
+def _report(outcomes: Sequence["Outcome"], as_json: bool) -> None:
     if as_json:
         say_json(list(map(outcome_json, outcomes)))
     elif outcomes:
         say("\n".join(map(describe, outcomes)))
     else:
-        tell(
-            "note", "no proposal is pending" + (", or none that the last review showed" if approving else "")
-        )
+        tell("note", "no proposal is pending, or none that the last review showed")
 
 
 @click.command()
@@ -91,7 +169,7 @@ def approve(ids: tuple[str, ...], why: str, as_json: bool, out: Path | None) -> 
     it, it takes every pending one.
     """
     lifeline = open_lifeline()
-    _report(lifeline.approve(*split_ids(ids), why=why), as_json, approving=True)
+    _report(lifeline.approve(*split_ids(ids), why=why), as_json)
     if out:
         lifeline.rebuild(out)
 
@@ -99,7 +177,10 @@ def approve(ids: tuple[str, ...], why: str, as_json: bool, out: Path | None) -> 
 @click.command()
 @_verdict
 def reject(ids: tuple[str, ...], why: str, as_json: bool) -> None:
-    """Turn proposals down. Who did, and why, is kept."""
+    """Turn proposals down. Who did, and why, is kept.
+
+    `all` takes every pending one or, after a `review` with ids or a filter, those that it showed.
+    """
     _report(open_lifeline().reject(*split_ids(ids), why=why), as_json)
 
 

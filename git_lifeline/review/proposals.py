@@ -1,7 +1,7 @@
 """`review`, `approve`, `reject` and `audit`."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -13,13 +13,15 @@ from git_lifeline.ledger.open import Ledger, split_id
 from git_lifeline.model import secrets, when
 from git_lifeline.model.actor import Actor
 from git_lifeline.model.draft import Outcome, tidy_body
-from git_lifeline.model.entry import HUMAN, Entry
+from git_lifeline.model.entry import HUMAN, Entry, check_kind
 from git_lifeline.model.links import target_of
 from git_lifeline.model.record import APPROVED, DIRECT, PROPOSAL, REJECTED, Record
 from git_lifeline.model.row import Row
-from git_lifeline.model.text import clip, marked
+from git_lifeline.model.text import clip, count, marked, one_line
 from git_lifeline.review import shown
 from git_lifeline.store.catalog import Catalog, id_prefix
+
+_LISTED = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,17 +52,27 @@ def review(
     ledger: Ledger, actor: Actor, ids: Sequence[str] = (), *, kind: str | None = None, by: str | None = None
 ) -> list[Proposal]:
     waiting = {record.id: record for record in ledger.catalog.pending()}
+    kind = None if kind is None else check_kind(kind.lower())
     named = {_pending_id(ledger, text, waiting) for text in ids}
+    candidates = [record for record in waiting.values() if not named or record.id in named]
     records = [
         record
-        for record in waiting.values()
-        if (not named or record.id in named)
-        and kind in (None, record.entries[0].kind)
-        and by in (None, record.entries[0].agent)
+        for record in candidates
+        if kind in (None, record.entries[0].kind)
+        and (by is None or by.casefold() == record.entries[0].agent.casefold())
     ]
+    if candidates and not records:
+        entries = [record.entries[0] for record in candidates]
+        kinds, agents = _tally(one.kind for one in entries), _tally(one.agent for one in entries)
+        message = f"the filter leaves out {count(len(entries), 'pending proposal')}"
+        ledger.reporter.notice(message, hint=f"try --kind {kinds}; or --by {agents}")
     if actor.agent == HUMAN:
-        shown.remember(ledger, records)
+        shown.remember(ledger, records, waiting, filtered=bool(ids) or (kind, by) != (None, None))
     return [_proposal(ledger.catalog, record.entries) for record in records]
+
+
+def _tally(values: Iterable[str]) -> str:
+    return ", ".join(f"{clip(one_line(value), 40)} ({n:,})" for value, n in Counter(values).most_common(8))
 
 
 def _proposal(catalog: Catalog, entries: Sequence[Entry]) -> Proposal:
@@ -99,9 +111,9 @@ def decide(ledger: Ledger, actor: Actor, ids: Sequence[str], verdict: str, why: 
 
 
 def _chosen(ledger: Ledger, ids: Sequence[str], waiting: dict[str, Record], verdict: str) -> list[Record]:
-    if verdict != APPROVED and "all" in ids:
-        return list(waiting.values())
     seen, hint = shown.Shown(ledger), "run `git lifeline review` again"
+    if verdict != APPROVED and "all" in ids and not seen.was_filtered:
+        return list(waiting.values())
     named = {
         id_: waiting[id_] for id_ in (_pending_id(ledger, text, waiting) for text in ids if text != "all")
     }
@@ -112,7 +124,9 @@ def _chosen(ledger: Ledger, ids: Sequence[str], waiting: dict[str, Record], verd
         return list(named.values())
     chosen = {id_: proposal for id_, proposal in waiting.items() if id_ in named or seen.covers(proposal)}
     if left := [proposal.entries[0] for id_, proposal in waiting.items() if id_ not in chosen]:
-        lines = (f"[{entry.id[:8]}] {marked([entry.kind], clip(entry.summary, 100))}" for entry in left)
+        lines = [f"[{one.id[:8]}] {marked([one.kind], clip(one.summary, 100))}" for one in left[:_LISTED]]
+        if left[_LISTED:]:
+            lines.append(f"and {len(left) - _LISTED:,} more")
         message = "\n".join(["left pending, as the last review did not show them:", *lines])
         ledger.reporter.notice(message, hint=hint)
     return list(chosen.values())

@@ -1,6 +1,6 @@
 """What the last `review` in this clone showed, so that an approval covers only what was seen."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from git_lifeline import files
@@ -9,16 +9,35 @@ from git_lifeline.model.record import Record
 from git_lifeline.store import names
 from git_lifeline.store.item import Item
 
+_EARLIER = "earlier:"
+"""Marks the digest of a proposal that only a review before the last one showed."""
+_FILTERED = "filtered"
+
 
 def _file(ledger: Ledger) -> Path:
     """Beside the user's cache and not in it, since that may be deleted at any time."""
     return Path(f"{ledger.repo.cache_dir}-reviewed", names.escape(ledger.name))
 
 
-def remember(ledger: Ledger, proposals: Iterable[Record]) -> None:
-    lines = (f"{proposal.id} {Item.of(proposal).digest}\n".encode() for proposal in proposals)
+def _read(ledger: Ledger) -> dict[str, str] | None:
+    path = _file(ledger)
+    if not path.exists():
+        return None
+    words = path.read_text("ascii", "replace").split()
+    return dict(zip(words[::2], words[1::2], strict=False))
+
+
+def remember(
+    ledger: Ledger, proposals: Iterable[Record], waiting: Collection[str], *, filtered: bool
+) -> None:
+    """Of the other `waiting` ids, keep what earlier reviews showed, so that a change is still noticed."""
     try:
-        files.replace(_file(ledger), lines)
+        before = _read(ledger) or {}
+        digests = {id_: _EARLIER + before[id_].removeprefix(_EARLIER) for id_ in waiting if id_ in before}
+        digests |= {proposal.id: Item.of(proposal).digest for proposal in proposals}
+        if filtered:
+            digests[_FILTERED] = "yes"
+        files.replace(_file(ledger), (f"{key} {value}\n".encode() for key, value in digests.items()))
     except OSError as error:
         hint = "approve them by id, not with `all`"
         ledger.reporter.notice(f"which proposals were shown was not saved: {error.strerror}", hint=hint)
@@ -26,13 +45,14 @@ def remember(ledger: Ledger, proposals: Iterable[Record]) -> None:
 
 class Shown:
     def __init__(self, ledger: Ledger) -> None:
-        path = _file(ledger)
-        self._words = set(path.read_bytes().split()) if path.exists() else None
+        self._digests = _read(ledger)
+        self.was_filtered = _FILTERED in (self._digests or ())
 
     def covers(self, proposal: Record) -> bool:
         """Whether it was shown as it is now. With no review at all, the person has chosen not to look."""
-        return self._words is None or Item.of(proposal).digest.encode() in self._words
+        return self._digests is None or self._digests.get(proposal.id) == Item.of(proposal).digest
 
     def differs(self, proposal: Record) -> bool:
         """Whether another was shown under its id, which leaves out the corrections that go with it."""
-        return proposal.id.encode() in (self._words or ()) and not self.covers(proposal)
+        seen = (self._digests or {}).get(proposal.id)
+        return seen is not None and seen.removeprefix(_EARLIER) != Item.of(proposal).digest
