@@ -21,15 +21,45 @@ _SKIPS = {
 
 
 @click.command()
-@click.argument("target", metavar="PATH|REV")
+@click.argument("target", metavar="[PATH|REV]", required=False)
+@click.option("--range", "revisions", metavar="A...B", help="For a reviewer: the commits of B that A lacks.")
+@click.option(
+    "--format", "form", type=click.Choice(["text", "markdown"]), help="For --range. Markdown is safe to post."
+)
 @click.option("--all", "everything", is_flag=True, help="Older entries too, and those only written nearby.")
 @line_option
 @json_option
-def why(target: str, everything: bool, as_json: bool) -> None:
+def why(target: str | None, revisions: str | None, form: str | None, everything: bool, as_json: bool) -> None:
     """Show the decisions and history behind a file, folder or commit.
 
     It follows renames, and finds a commit's entries after a rebase, an amend or a squash.
+
+    With --range, it shows the decisions that the commits add or replace, those in force on the files that
+    they change, and the commits that have no reason.
     """
+    if form and (as_json or revisions is None):
+        raise click.UsageError("--format goes with --range, and not with --json")
+    if target is not None and revisions is None:
+        _why(target, everything, as_json)
+    elif revisions is not None and target is None:
+        _why_range(revisions, "json" if as_json else form)
+    else:
+        raise click.UsageError("give a path, a revision or --range, and only one")
+
+
+def _why_range(revisions: str, form: str | None) -> None:
+    from git_lifeline.code.why.range_forms import range_json, range_lines, range_markdown
+
+    report = open_lifeline().why_range(revisions)
+    if form == "json":
+        say_json(range_json(report))
+    elif form == "markdown":
+        say(range_markdown(report))
+    else:
+        page(range_lines(report))
+
+
+def _why(target: str, everything: bool, as_json: bool) -> None:
     from git_lifeline.code.why.result import why_json, why_lines
 
     lifeline = open_lifeline()

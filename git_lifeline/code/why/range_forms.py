@@ -1,0 +1,131 @@
+"""The reviewer's page as text, Markdown and JSON."""
+
+import shlex
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from git_lifeline.code.why import safe_markdown
+from git_lifeline.code.why.range import Governing, RangeChange, RangeReport
+from git_lifeline.ledger.display import state_json
+from git_lifeline.ledger.read import EntryState, marks_of
+from git_lifeline.model.text import clip, count, marked, one_line
+from git_lifeline.store import names
+
+_SECTION_BYTES = 20_000
+"""Three of these fit in a comment on GitHub, which takes 65,536 characters."""
+_SECTION_ITEMS = 25
+_FIX = 'git lifeline log --kind decision --summary "what" --body "why"'
+
+Quote = Callable[[str], str]
+
+
+class _Item(NamedTuple):
+    """All but `id` and `marks` is quoted for its format already."""
+
+    id: str
+    title: str
+    marks: Sequence[str] = ()
+    gist: str = ""
+    notes: Sequence[str] = ()
+
+
+def range_json(report: RangeReport) -> dict[str, Any]:
+    return {
+        "base": report.base,
+        "tip": report.tip,
+        "commits": report.commits,
+        "changes": [
+            state_json(one.state)
+            | {"supersedes": list(map(state_json, one.supersedes))}
+            | {"proposed": one.proposed, "carried": one.carried}
+            for one in report.changes
+        ],
+        "in_force": [
+            state_json(one.state) | {"paths": one.paths, "inferred": one.inferred} for one in report.in_force
+        ],
+        "unexplained": [{"id": commit.id, "subject": commit.subject} for commit in report.unexplained],
+    }
+
+
+def range_lines(report: RangeReport) -> Iterator[str]:
+    sections = _sections(report, lambda text: marked([], text), one_line)
+    yield _summary(report)
+    for title, items in sections.items():
+        yield from ("", f"{title}:")
+        for item in items:
+            marks = f"({one_line(', '.join(item.marks))}) " if item.marks else ""
+            yield f"[{item.id[:8]}] {marks}{item.title}"
+            yield from (f"    {line}" for line in (item.gist, *item.notes) if line)
+    if report.unexplained:
+        yield f"Record one with: {_FIX} --commit {report.tip[:12]}"
+
+
+def range_markdown(report: RangeReport) -> str:
+    """With nothing to report, one sentence and no heading. The CI recipes rely on that."""
+    prose, code = safe_markdown.prose, safe_markdown.code
+    line = "" if report.line == names.LEDGER else f" --line {shlex.quote(report.line)}"
+    command = f"git lifeline why --range {(report.base or '0' * 7)[:12]}...{report.tip[:12]}{line}"
+    blocks = [_summary(report)]
+    for title, items in _sections(report, prose, code).items():
+        shown, room = [], _SECTION_BYTES
+        for item in items[:_SECTION_ITEMS]:
+            marks = f" ({prose(', '.join(item.marks))})" if item.marks else ""
+            gist = [f"  > {item.gist}"] if item.gist else []
+            head = f"- {code(item.id[:8])} **{item.title or '…'}**{marks}"
+            text = "\n".join([head, *gist, *(f"  - {note}" for note in item.notes)])
+            if (room := room - len(text.encode()) - 1) < 0:
+                break
+            shown.append(text)
+        if left := len(items) - len(shown):
+            shown.append(f"- {left:,} more, which {code(command)} lists")
+        blocks += [f"### {title}", "\n".join(shown)]
+    if report.unexplained:
+        blocks.append(f"To record one, run {code(_FIX)} on the branch.")
+    return "\n\n".join(blocks)
+
+
+def _summary(report: RangeReport) -> str:
+    if not report.commits:
+        return "The range has no commits."
+    counts = {
+        f"{count(len(report.changes), 'decision')} made or retracted": report.changes,
+        f"{count(len(report.in_force), 'decision')} in force on the changed files": report.in_force,
+        f"{count(len(report.unexplained), 'commit')} with no reason": report.unexplained,
+    }
+    found = ", ".join(phrase for phrase, items in counts.items() if items)
+    return (
+        f"{count(report.commits, 'commit')}: {found or 'no decision is affected, and no reason is missing'}."
+    )
+
+
+def _sections(report: RangeReport, prose: Quote, code: Quote) -> dict[str, list[_Item]]:
+    def title(text: str) -> str:
+        return prose(clip(one_line(text), 200))
+
+    def entry(state: EntryState, marks: Sequence[str], notes: Sequence[str]) -> _Item:
+        # Compact marks do not name the line that a copy came from, which may be private.
+        marks = [*marks, *marks_of(state).words(compact=True)]
+        return _Item(state.entry.id, title(state.entry.summary), marks, prose(state.gist), notes)
+
+    def change(one: RangeChange) -> _Item:
+        verb = "replace" if one.state.entry.kind == "decision" else "retract"
+        verb = f"would {verb}" if one.proposed else f"{verb}s"
+        notes = [f"{verb} {code(old.entry.id[:8])}: {title(old.entry.summary)}" for old in one.supersedes[:5]]
+        if more := one.supersedes[5:]:
+            notes.append(f"{verb} {len(more):,} more")
+        marks = {"proposed, awaiting review": one.proposed, "arrives with the merge": one.carried}
+        return entry(one.state, [mark for mark, applies in marks.items() if applies], notes)
+
+    def governing(one: Governing) -> _Item:
+        paths = ", ".join(code(clip(one_line(path), 200)) for path in one.paths[:3])
+        paths += f" and {len(one.paths) - 3:,} more" if one.paths[3:] else ""
+        return entry(
+            one.state, (), [f"written while changing {paths}" if one.inferred else f"linked to {paths}"]
+        )
+
+    sections = {
+        "Decided in this change": list(map(change, report.changes)),
+        "In force on the changed files": list(map(governing, report.in_force)),
+        "Commits with no reason": [_Item(commit.id, title(commit.subject)) for commit in report.unexplained],
+    }
+    return {name: items for name, items in sections.items() if items}
