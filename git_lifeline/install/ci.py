@@ -60,7 +60,7 @@ class _Jobs(Edit):
 
     def remark(self, text: str, backups: Backups) -> str | None:
         if 'LIFELINE_SOURCE: ""' in text:
-            return "set LIFELINE_SOURCE, there or as a CI variable, to git-lifeline's git+URL@COMMIT"
+            return "set LIFELINE_SOURCE there to where CI can install git-lifeline from, as git+URL@COMMIT"
         if self.is_in(text) and not self._is_as_written(text):
             return "it differs from this version's recipe, which you get by deleting it first"
         return None

@@ -74,6 +74,7 @@ def why_range(ledger: Ledger, revisions: str) -> RangeReport:
 
 def _changes(ledger: Ledger, span: Span) -> list[RangeChange]:
     items, brought = _carried(ledger, span)
+    brought |= span.imports()
     known = {record.id for record in ledger.catalog.pending()}
 
     def is_ours(entry: Entry) -> bool:
@@ -130,9 +131,7 @@ def _carried(ledger: Ledger, span: Span) -> tuple[list[Item], set[str]]:
 
 
 def _in_force(ledger: Ledger, span: Span, settled: Collection[str]) -> list[Governing]:
-    objects, moves = ledger.objects, moves_of(ledger)
-    old, new = (commit and objects.find(f"{commit}^{{tree}}") for commit in (span.base, span.tip))
-    paths = [change.path for change in objects.changes(old, new) if not names.is_bookkeeping(change.path)]
+    moves, paths = moves_of(ledger), [file.path for file in span.files]
     # Links go by the names in the work tree, which may have renamed a file or its folder since.
     renamed = (
         name + path.removeprefix(former)

@@ -87,8 +87,10 @@ def range_markdown(report: RangeReport) -> str:
 def _summary(report: RangeReport) -> str:
     if not report.commits:
         return "The range has no commits."
+    made = sum(change.state.entry.kind == "decision" for change in report.changes)
     counts = {
-        f"{count(len(report.changes), 'decision')} made or retracted": report.changes,
+        count(made, "new decision"): made,
+        count(len(report.changes) - made, "retraction"): len(report.changes) - made,
         f"{count(len(report.in_force), 'decision')} in force on the changed files": report.in_force,
         f"{count(len(report.unexplained), 'commit')} with no reason": report.unexplained,
     }

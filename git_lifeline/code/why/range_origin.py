@@ -3,15 +3,18 @@
 from collections import defaultdict
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
+from itertools import takewhile
 
 from git_lifeline.code import lookup, rewrites
-from git_lifeline.code.why import relevance
+from git_lifeline.code.why import imported, relevance
 from git_lifeline.errors import InvalidInput
 from git_lifeline.git import history
 from git_lifeline.git.history import Commit
 from git_lifeline.ledger import workflow
 from git_lifeline.ledger.open import Ledger
+from git_lifeline.model import adr
 from git_lifeline.model.entry import Code, Entry
+from git_lifeline.store import names
 
 _NEARBY = 300
 _HEAD_START = timedelta(days=30)
@@ -34,6 +37,8 @@ class Span:
             )
         listing = history.log(repo, [self.tip, *([f"^{known}"] if known else [])])
         self.commits = {commit.id: commit for commit in listing}
+        old, new = (commit and ledger.objects.find(f"{commit}^{{tree}}") for commit in (self.base, self.tip))
+        self.files = [one for one in ledger.objects.changes(old, new) if not names.is_bookkeeping(one.path)]
         self._began = min((commit.date for commit in listing), default=0)
         self._parents = {parent for commit in listing for parent in commit.parents} - self.commits.keys()
         self._by_stamp: defaultdict[tuple[str, int], list[Commit]] = defaultdict(list)
@@ -56,15 +61,26 @@ class Span:
             *(id_ for at in (*self.commits, *self._parents) for id_ in lookup.to_commit(catalog, at)),
         }
 
+    def imports(self) -> set[str]:
+        """Entries that do not say where they were written, but whose record or place in the view is new."""
+        ledger, added = self._ledger, {file.path for file in self.files if not file.old}
+        linked = map(ledger.catalog.entry, lookup.to_paths(ledger.catalog, added, []))
+        viewed = imported.links(ledger, [self.tip], self.commits.keys)
+        return {
+            *(entry.id for entry in linked if adr.file_of(entry) in added),
+            *(id_ for id_, link in viewed.items() if not link.incidental),
+        }
+
     def includes(self, entry: Entry) -> bool:
         code, written = entry.code, int(entry.ts.timestamp())
         if not code or code.branch in self._other_branches:
             return False
-        twins = self._by_stamp.get((code.author, code.date), ())
-        if code.commit in self.commits or rewrites.rewritten_as(code, twins):
+        if code.commit in self.commits:
             return True
-        if code.branch in self.branches and code.commit not in self._earlier and written >= self._began:
-            return True  # At a commit that has since been squashed or dropped.
+        if code.commit not in self._earlier:  # It may have been rebased, squashed or dropped since.
+            twin = rewrites.rewritten_as(code, self._by_stamp.get((code.author, code.date), ()))
+            if twin or (code.branch in self.branches and written >= self._began):
+                return True
         return self._led_to(entry, code, written)
 
     def _led_to(self, entry: Entry, code: Code, written: int) -> bool:
@@ -77,14 +93,13 @@ class Span:
             is_theirs = code.user.lower() in (commit.email.lower(), commit.committer.lower())
             return is_theirs and commit.date >= written and (not paths or bool(paths & commit.changes.keys()))
 
-        for commit in self._earlier.values():
-            if commit.id == code.commit:
-                break
-            if follows(commit):
-                return False
+        ours = min((commit.date for commit in self.commits.values() if follows(commit)), default=None)
+        since = takewhile(lambda commit: commit.id != code.commit, self._earlier.values())
+        if any(follows(commit) and (ours is None or commit.date <= ours) for commit in since):
+            return False
         if is_named and (code.commit in self._parents or written >= self._began):
             return True
-        if not any(map(follows, self.commits.values())):
+        if ours is None:
             return False
         if paths or is_named:
             return True

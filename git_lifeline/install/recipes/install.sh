@@ -1,6 +1,6 @@
 if [ -z "$LIFELINE_SOURCE" ]; then
   echo "error: this job does not know where to install git-lifeline from" >&2
-  echo "hint: set LIFELINE_SOURCE to git+URL@COMMIT, in this job's file or as a CI variable" >&2
+  echo "hint: set LIFELINE_SOURCE to git+URL@COMMIT, in this job's file. A CI variable does not reach forks." >&2
   exit 1
 fi
 tools=$(mktemp -d)

@@ -1,0 +1,175 @@
+"""`why --range`, the reviewer's page."""
+
+import re
+import time
+from dataclasses import replace
+
+import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from git_lifeline import InvalidInput
+from git_lifeline.code.why import safe_markdown
+from git_lifeline.code.why.range_forms import range_markdown
+
+
+def decided(clone, revisions="main...topic"):
+    return [change.state.entry.summary for change in clone.sdk.why_range(revisions).changes]
+
+
+@pytest.fixture
+def repo(solo):
+    solo.git("config", "lifeline.view", "manual")
+    solo.commit("Add jobs", {"src/jobs/queue.py": "redis\n", "src/tax.py": "vat\n"})
+    return solo
+
+
+def test_the_page(repo):
+    old = repo.decide("Queue in Redis", paths=["src/jobs"])
+    repo.decide("Jobs are idempotent", "A worker may die at any point.", paths=["src/jobs"])
+    repo.decide("Round per line", paths=["src/tax.py"])
+    dropped = repo.decide("Poll each second", paths=["src/jobs"])
+    repo.git("switch", "-qc", "topic")
+    repo.write("src/jobs/queue.py", "postgres\n")
+    repo.decide("Queue in Postgres", "A job commits with its invoice.", replaces=old)
+    repo.commit("Move the queue")
+    repo.sdk.retract(dropped, "We listen instead.")
+    repo.sdk.acting_as("codex").log("decision", "Retry thrice", "Most faults pass.")
+    repo.commit("Tweak", {"other.py": "x\n"})
+    repo.git("switch", "-q", "main")
+    text = re.sub(r"\b[0-9a-f]{8,}\b", "ID", repo.cli("why", "--range", "main...topic").stdout)
+    assert text.splitlines() == [
+        "2 commits: 2 new decisions, 1 retraction, 1 decision in force on the changed files,"
+        " 1 commit with no reason.",
+        "",
+        "Decided in this change:",
+        "[ID] Queue in Postgres",
+        "    A job commits with its invoice.",
+        "    replaces ID: Queue in Redis",
+        "[ID] Retracted: Poll each second",
+        "    We listen instead.",
+        "    retracts ID: Poll each second",
+        "[ID] (proposed, awaiting review) Retry thrice",
+        "    Most faults pass.",
+        "",
+        "In force on the changed files:",
+        "[ID] Jobs are idempotent",
+        "    A worker may die at any point.",
+        "    linked to src/jobs",
+        "",
+        "Commits with no reason:",
+        "[ID] Tweak",
+        'Record one with: git lifeline log --kind decision --summary "what" --body "why" --commit ID',
+    ]
+    found = repo.json("why", "--range", "main..topic")
+    assert found["changes"][0]["supersedes"][0]["id"] == old and found["in_force"][0]["paths"] == ["src/jobs"]
+
+
+def test_it_follows_a_rebase_and_leaves_out_other_branches_and_lines(repo):
+    repo.git("switch", "-qc", "other")
+    repo.decide("Elsewhere")
+    repo.git("switch", "-qc", "topic", "main")
+    repo.decide("First")
+    repo.commit("One", {"one.py": "1\n"})
+    repo.decide("After")
+    repo.sdk.on("mine").log("decision", "Private", "Nobody else's business.", paths=["one.py"])
+    repo.commit("Two", {"two.py": "2\n"})
+    repo.git("switch", "-q", "main")
+    repo.git("commit", "-qm", "Meanwhile", "--allow-empty", f"--date=@{int(time.time()) + 5}")
+    repo.decide("On main")
+    assert decided(repo) == ["First", "After"]
+    repo.git("rebase", "-q", "main", "topic")
+    assert decided(repo) == ["First", "After"]
+    assert "Private" not in repo.cli("why", "--range", "main...", "--json").stdout
+    assert "Private" in repo.cli("why", "--range", "main...", "--line", "mine").stdout
+
+
+def test_a_reused_branch_name_does_not_bring_its_old_decisions(repo):
+    for summary in ("Earlier", "Later"):
+        repo.git("switch", "-q", "main")
+        repo.try_git("merge", "-q", "topic")
+        repo.git("switch", "-qC", "topic")
+        repo.decide(summary)
+        repo.commit(summary, {f"{summary}.py": "x\n"})
+    assert decided(repo) == ["Later"]
+
+
+def test_a_decision_record_belongs_to_the_range_that_adds_it(repo):
+    for number, title in enumerate(("Use Redis", "Use Postgres"), 1):
+        repo.git("switch", "-qC", "topic" if number == 2 else "main")
+        text = f"# {number}. {title}\n\n## Status\n\nAccepted\n\n## Decision\n\nWe will, since it works.\n"
+        repo.commit(title, {f"docs/adr/000{number}-record.md": text})
+    repo.cli("migrate", "--from", "docs/adr")
+    assert decided(repo) == ["Use Postgres"]
+
+
+def test_links_hold_for_a_range_from_before_a_rename(repo):
+    repo.decide("Jobs are idempotent", paths=["src/jobs"])
+    repo.git("switch", "-qc", "topic")
+    repo.commit("Change", {"src/jobs/queue.py": "other\n"})
+    repo.git("switch", "-q", "main")
+    repo.git("mv", "src/jobs", "src/tasks")
+    repo.commit("Rename")
+    assert len(repo.sdk.why_range("main...topic").in_force) == 1
+
+
+@pytest.mark.parametrize("view", ["always", "manual"])
+def test_entries_that_travel_in_the_commits_are_shown_and_not_stored(world, origin, laptop, view):
+    old = laptop.decide("Old", paths=["a.py"])
+    laptop.sdk.push()
+    cloud = world.clone(origin, "cloud", init=False)
+    cloud.git("config", "lifeline.view", view)
+    cloud.sdk.pull()
+    cloud.git("switch", "-qc", "topic")
+    cloud.sdk.acting_as("codex").log("decision", "Proposed", "It is quicker.", replaces=old)
+    cloud.decide("New")
+    cloud.commit("Work", {"a.py": "x\n"})
+    cloud.git("push", "-q", "origin", "topic")
+    laptop.git("fetch", "-q")
+    report = laptop.sdk.why_range("main...origin/topic")
+    assert [(one.state.entry.summary, one.proposed, one.carried) for one in report.changes] == [
+        ("Proposed", True, True),
+        ("New", False, True),
+    ]
+    assert "would replace" in range_markdown(report) and report.in_force[0].state.entry.id == old
+    assert laptop.ids() == [old] and not laptop.sdk.review()
+
+
+def test_nothing_to_say_and_bad_ranges(world, repo):
+    repo.commit("Tidy\n\nLifeline: it was untidy", {"a.py": "x\n"})
+    page = repo.cli("why", "--range", "HEAD^...", "--format", "markdown").stdout
+    assert page == "1 commit: no decision is affected, and no reason is missing.\n"
+    assert repo.sdk.why_range("main...main").commits == 0
+    assert repo.sdk.why_range("0000000...main").commits == 3
+    for revisions in ("main", "main...nowhere"):
+        with pytest.raises(InvalidInput):
+            repo.sdk.why_range(revisions)
+    for args in ([], ["a.py", "--range", "main..."], ["a.py", "--format", "markdown"]):
+        repo.cli("why", *args, status=2)
+
+
+def test_markdown_fits_in_a_comment_and_says_what_is_left(repo):
+    repo.git("switch", "-qc", "topic")
+    repo.commit("Work", {"a.py": "x\n"})
+    repo.decide("𝔘 @a " * 40, "𝔘 @b " * 200)
+    report = repo.sdk.why_range("main...topic")
+    page = range_markdown(replace(report, changes=[*report.changes] * 500))
+    assert len(page.encode()) < 21_000
+    assert f"- {500 - page.count('**') // 2} more, which `git lifeline why --range " in page
+
+
+HOSTILE = (
+    "@all", "a@b.co", "#1", "GH-1", "!1", "~bug", "%v1", "&amp;", "$x$", "o/r#1", "deadbeef", ":tada:", "/close",
+    "www.a.bc", "https://a.bc", "![a](b)", "[a]", "<img>", "<!--", "`", "``", "\\", "**", "_", "|", "\n", " ", "a",
+)  # fmt: skip
+
+
+@given(st.lists(st.sampled_from(HOSTILE) | st.sampled_from("é1.:()-'\u200b"), max_size=12).map("".join))
+@example("`@all` ` @all")
+def test_markdown_keeps_all_but_plain_words_in_code(text):
+    source = f"x {safe_markdown.prose(text)} {safe_markdown.code(text)}"
+    _, inline, _ = MarkdownIt().parse(source)
+    assert "\n" not in source and {token.type for token in inline.children} <= {"text", "code_inline"}
+    outside = " ".join(token.content for token in inline.children if token.type == "text")
+    assert not re.search(r"[@#~%&$/<\[\\`*_|]|[!:.]\S|-\d|[0-9a-f]{7}", outside, re.ASCII)
