@@ -127,6 +127,10 @@ def _report(verdict: "Verdict", as_json: bool, aside: str) -> int:
             [f"no reason is recorded for {text.count(len(group.commits), 'commit')}:", *lines]
         )
         tell("blocked" if verdict.blocked else "warning", message, group.fix)
-    if verdict.unexplained and aside:
+    if any(group.is_branch for group in verdict.unexplained):
+        tell("hint", "one reason is enough for a whole branch, and a commit message that says why is one")
+    elif any(group.workflow for group in verdict.unexplained):
+        tell("hint", "a commit whose message says why needs no entry")
+    elif verdict.unexplained and aside:
         tell("hint", aside)
     return _BLOCK if verdict.blocked else 0

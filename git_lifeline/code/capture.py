@@ -158,6 +158,10 @@ def _text(template: Collection[str], commit: Commit) -> _Text:
     return _Text(clip(subject, 200), why, has_reason)
 
 
+def gives_reason(commit: Commit, template: Collection[str]) -> bool:
+    return not noise.is_by_bot(commit) and _text(template, commit).has_reason
+
+
 def _reason_to_skip(commit: Commit, text: _Text, earlier: _Earlier, logged: Logged) -> str | None:
     if commit.changes and not rewrites.contents(commit):
         return "bookkeeping"

@@ -5,16 +5,20 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from git_lifeline import switch
-from git_lifeline.code import unexplained
+from git_lifeline.code import branch as branches
+from git_lifeline.code import excuses, rewrites, unexplained
+from git_lifeline.code.excuses import Rules, rules_at, rules_here
 from git_lifeline.errors import InvalidInput, LifelineError
 from git_lifeline.git import history, worktree
 from git_lifeline.git.history import Commit
 from git_lifeline.git.repo import Repo
 from git_lifeline.ledger.open import Ledger, local_lines, open_ledger
+from git_lifeline.ledger.workflow import PULL_REQUESTS
 from git_lifeline.model.actor import agent_in_environment
 from git_lifeline.model.entry import Code, Entry
 from git_lifeline.model.record import PROPOSAL
 from git_lifeline.report import Reporter
+from git_lifeline.store import binding as bindings
 from git_lifeline.store import names
 from git_lifeline.sync import pre_push
 from git_lifeline.sync.pre_push import Update
@@ -31,6 +35,10 @@ class Unexplained:
     """Newest first."""
     fix: str
     """The one command that explains them all."""
+    workflow: str | None = None
+    """The workflow by whose rules they were judged."""
+    is_branch: bool = False
+    """Whether one reason anywhere on their branch would do."""
 
 
 @dataclass(slots=True)
@@ -63,11 +71,17 @@ def guard_push(repo: Repo, reporter: Reporter, target: str | None, updates: Sequ
         for update in updates if mode != "off" else ():
             if update.local and update.remote_ref.startswith(_BRANCHES):
                 known = ["--not", "--remotes", "--glob=refs/lifeline-default", *filter(None, [update.remote])]
-                verdict.unexplained += _judge(repo, reporter, update.local, known)
+                if commits := _without_entry(repo, reporter, update.local, known):
+                    rules = rules_here(repo, reporter)
+                    branch = rules and branches.of_push(
+                        repo, rules.default_branch, update.local, update.remote_ref
+                    )
+                    verdict.unexplained += _judge(repo, reporter, update.local, commits, rules, branch)
         verdict.blocked = mode == "block" and bool(verdict.unexplained)
     except LifelineError as error:
         reporter.notice(f"the guard could not judge this push: {error}", hint=error.hint)
-    if remote and not (verdict.blocked or dry_run):
+    # Publishing would bind a local ledger to this remote.
+    if remote and not (verdict.blocked or dry_run or bindings.binding_of(repo, names.LEDGER).local):
         try:
             pre_push.publish(repo, reporter, remote, updates)
         except LifelineError as error:
@@ -76,17 +90,66 @@ def guard_push(repo: Repo, reporter: Reporter, target: str | None, updates: Sequ
 
 
 def guard_range(repo: Repo, reporter: Reporter, revisions: str) -> Verdict:
-    """Judge every commit in `A..B`, as CI does. It needs no ledger refs if the commits carry the view."""
+    """Judge every commit in `A..B`, as CI does. It needs no ledger refs if the commits carry the view.
+
+    The team's settings are A's, so that the range cannot change its own rules.
+    """
     start, dots, end = revisions.replace("...", "..").partition("..")
     if not dots:
         raise InvalidInput(f"'{revisions}' is not a range", hint="give it as A..B, such as origin/main..HEAD")
     # Hosts give a new branch's old tip as zeros.
-    known = [] if start and not start.strip("0") else ["--not", history.resolve(repo, start or "HEAD")]
-    found = _judge(repo, reporter, history.resolve(repo, end or "HEAD"), known)
+    base = None if start and not start.strip("0") else history.resolve(repo, start or "HEAD")
+    tip, known = history.resolve(repo, end or "HEAD"), ["--not", base] if base else []
+    if not (commits := _without_entry(repo, reporter, tip, known)):
+        return Verdict()
+    rules = rules_at(repo, reporter, base)
+    branch = rules and branches.of_range(repo, rules.default_branch, tip, known)
+    found = _judge(repo, reporter, tip, commits, rules, branch)
     return Verdict(bool(found), unexplained=found)
 
 
-def _judge(repo: Repo, reporter: Reporter, tip: str, known: Sequence[str]) -> list[Unexplained]:
+def _judge(
+    repo: Repo,
+    reporter: Reporter,
+    tip: str,
+    commits: Sequence[Commit],
+    rules: Rules | None,
+    branch: branches.Branch | None,
+) -> list[Unexplained]:
+    """What is left of `commits`, which have no entry, once a workflow's rules are applied."""
+    is_branch = bool(branch and rules and rules.workflow == PULL_REQUESTS)
+    if rules and (commits := excuses.unexcused(repo, rules, commits)) and branch:
+        clues = [
+            one for commit in branch.commits for one in (*commit.parents, f"{commit.email} {commit.date}")
+        ]
+        entries = _entries(repo, reporter, [tip, *dict.fromkeys(clues)][:_MAX_LOOKUPS])
+        begun = branches.decided_first(repo, branch, rules.default_branch, entries)
+        if is_branch and (begun or _has_reason(repo, reporter, branch, entries)):
+            return []
+        commits = [commit for commit in commits if commit.id not in begun]
+    if not commits:
+        return []
+    elsewhere = "" if repo.work_tree and worktree.head(repo) == tip else f" --commit {tip[:12]}"
+    who = f" --agent {agent}" if (agent := agent_in_environment()) else ""
+    fix = f'git lifeline log{who} --kind decision --summary "what" --body "why"{elsewhere}'
+    return [Unexplained(commits, fix, rules.workflow if rules else None, is_branch)]
+
+
+def _has_reason(repo: Repo, reporter: Reporter, branch: branches.Branch, entries: Sequence[Entry]) -> bool:
+    """Whether any commit of `branch` is explained. One that is merely exempt explains nothing."""
+    commits = branch.commits
+    ids, plain = {commit.id for commit in commits}, [commit for commit in commits if len(commit.parents) < 2]
+    codes = (entry.code for entry in entries if entry.code)
+    return (
+        any(code.commit in ids or rewrites.rewritten_as(code, plain) for code in codes)
+        or any(map(unexplained.has_trailer, commits))
+        or any(excuses.saying_why(repo, plain))
+        or len(_without_entry(repo, reporter, commits[0].id, branch.known))
+        < sum(map(unexplained.needs_reason, commits))
+    )
+
+
+def _without_entry(repo: Repo, reporter: Reporter, tip: str, known: Sequence[str]) -> list[Commit]:
     listing = history.ids(repo, [], "--boundary", tip, *known)
     judged = [id_ for id_ in listing if id_[0] != "-"]
     if not judged:
@@ -106,27 +169,22 @@ def _judge(repo: Repo, reporter: Reporter, tip: str, known: Sequence[str]) -> li
         inquiry.consider_views()
         inquiry.consider(codes)
         commits = list(inquiry.open.values())
-    if not commits:
-        return []
-    elsewhere = "" if repo.work_tree and worktree.head(repo) == tip else f" --commit {tip[:12]}"
-    who = f" --agent {agent}" if (agent := agent_in_environment()) else ""
-    return [
-        Unexplained(
-            commits, f'git lifeline log{who} --kind decision --summary "what" --body "why"{elsewhere}'
-        )
-    ]
+    return commits
 
 
 def _codes(repo: Repo, reporter: Reporter, clues: Sequence[str]) -> list[Code]:
-    """Where entries and live proposals were written: the latest ones, and those linked to any of `clues`."""
+    return list(dict.fromkeys(entry.code for entry in _entries(repo, reporter, clues) if entry.code))
+
+
+def _entries(repo: Repo, reporter: Reporter, clues: Sequence[str]) -> list[Entry]:
+    """Entries and live proposals, newest first: the latest ones, and those linked to any of `clues`."""
     entries: list[Entry] = []
     for line in sorted({names.LEDGER, *local_lines(repo)}):
         with open_ledger(repo, line, reporter) as ledger:
             catalog = ledger.catalog
             ids = {*catalog.linked_to(clues), *(row.id for row in catalog.history(limit=_RECENT))}
             entries += [*map(catalog.entry, ids), *(proposal.entries[0] for proposal in catalog.pending())]
-    entries.sort(key=lambda entry: entry.ts, reverse=True)
-    return list(dict.fromkeys(entry.code for entry in entries if entry.code))
+    return sorted(entries, key=lambda entry: entry.ts, reverse=True)
 
 
 def wrote_since(ledger: Ledger, since: datetime, require: str) -> bool:

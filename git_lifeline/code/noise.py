@@ -19,14 +19,14 @@ def is_by_bot(commit: Commit) -> bool:
     return bool(is_bot) and not _CODING_AGENT.search(commit.name)
 
 
-def template_lines(repo: Repo) -> set[str]:
-    """The lines of the templates for pull requests and commits, at HEAD."""
+def template_lines(repo: Repo, commit: str = "HEAD") -> set[str]:
+    """The lines of the templates for pull requests and commits."""
 
     def listed(*arguments: str) -> list[list[str]]:
         rows = repo.git("ls-tree", "-z", "--full-tree", *arguments).split("\0")[:-1]
         return [row.split(maxsplit=3) for row in rows]
 
-    paths = [path for *_, path in listed("HEAD", "--", *_FOLDERS) if _TEMPLATE.search(path)]
-    blobs = [id_ for _, kind, id_, _ in listed("-r", "HEAD", "--", *paths) if kind == "blob"] if paths else []
+    paths = [path for *_, path in listed(commit, "--", *_FOLDERS) if _TEMPLATE.search(path)]
+    blobs = [id_ for _, kind, id_, _ in listed("-r", commit, "--", *paths) if kind == "blob"] if paths else []
     texts = (repo.run("cat-file", "blob", id_).data.decode("utf-8-sig", errors="replace") for id_ in blobs)
     return {line.strip() for text in texts for line in text.splitlines() if re.search(r"\w{2}", line)}

@@ -21,9 +21,13 @@ _BRANCHES = ("refs/heads", "refs/remotes")
 _DEPTH = "--max-count=500"
 
 
+def has_trailer(commit: Commit) -> bool:
+    return bool(_TRAILER.search(commit.message.strip()))
+
+
 def needs_reason(commit: Commit) -> bool:
     is_code = bool(rewrites.contents(commit))
-    return len(commit.parents) < 2 and is_code and not _TRAILER.search(commit.message.strip())
+    return len(commit.parents) < 2 and is_code and not has_trailer(commit)
 
 
 def unexplained(repo: Repo, revisions: Sequence[str], codes: Iterable[Code]) -> list[Commit]:
@@ -75,7 +79,7 @@ class ReasonSearch:
         return became
 
     def _twin(self, code: Code, beyond: str | None = None) -> str | None:
-        twin = rewrites.rewritten_as(code, self._by(code.author, beyond))
+        twin = rewrites.rewritten_as(code, commits_by(self.repo, self.tip, code.author, beyond))
         return twin and twin.id
 
     def _squashed(self, old: str) -> str | None:
@@ -96,16 +100,10 @@ class ReasonSearch:
     def _just_before(self, code: Code, start: str, paths: Iterable[str], since: int = 0) -> None:
         """A path that was modified when the entry was written explains the writer's next commit to it."""
         waiting = set(paths)
-        for commit in self._by(code.user, start) if waiting else ():
+        for commit in commits_by(self.repo, self.tip, code.user, start) if waiting else ():
             if commit.date >= since and not waiting.isdisjoint(commit.changes):
                 waiting -= commit.changes.keys()
                 self.open.pop(commit.id, None)
-
-    def _by(self, email: str, beyond: str | None) -> list[Commit]:
-        """One person's commits on our history, oldest first, leaving out what `beyond` has."""
-        revisions = [self.tip, *([f"^{beyond}"] if beyond else [])]
-        commits = history.log(self.repo, revisions, "--no-merges", "--topo-order", _DEPTH)
-        return [commit for commit in reversed(commits) if _is_by(commit, email)]
 
     def consider_views(self) -> None:
         """Decide first, code later: a commit may add to the view an entry that its author wrote earlier."""
@@ -119,6 +117,14 @@ class ReasonSearch:
         if not code.commit or is_ancestor(self.repo, code.commit, commit.id):
             return True
         return _concerns(code, commit) or self._twin(code) is not None
+
+
+def commits_by(repo: Repo, tip: str, email: str, beyond: str | None) -> list[Commit]:
+    """One person's commits on the way to `tip`, oldest first, leaving out what `beyond` has."""
+    commits = history.log(
+        repo, [tip, *([f"^{beyond}"] if beyond else [])], "--no-merges", "--topo-order", _DEPTH
+    )
+    return [commit for commit in reversed(commits) if _is_by(commit, email)]
 
 
 def _is_by(commit: Commit, email: str) -> bool:

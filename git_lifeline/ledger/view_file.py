@@ -11,6 +11,8 @@ from git_lifeline.git import remote as remotes
 from git_lifeline.git import worktree
 from git_lifeline.git.exclude import set_excluded
 from git_lifeline.ledger.open import Ledger
+from git_lifeline.ledger.team import workflow_config
+from git_lifeline.ledger.workflow import DIRECT, PULL_REQUESTS, workflow_of
 from git_lifeline.model.entry import Entry
 from git_lifeline.model.order import ordered
 from git_lifeline.store import facts, names
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
     from git_lifeline.view.parse import ParsedView, Problem
 
 MODES = ("always", "default-branch", "manual")
+WORKFLOW_MODES = {DIRECT: "default-branch", PULL_REQUESTS: "manual"}
 MAX_AUTOMATIC = 20 << 20
 
 
@@ -32,6 +35,11 @@ def path_of(ledger: Ledger) -> Path | None:
 
 
 def mode(ledger: Ledger) -> str:
+    if workflow := workflow_of(ledger):
+        teams = (workflow_config(ledger).get("lifeline.view") or "").lower()
+        # The clone's own mode may date from before the workflow, so it can only make refreshes rarer.
+        own = ledger.repo.config.choice("lifeline.view", MODES)
+        return max(teams if teams in MODES else WORKFLOW_MODES[workflow], own, key=MODES.index)
     chosen = (ledger.setting("lifeline.view") or "").lower()
     return chosen if chosen in MODES else ledger.repo.config.choice("lifeline.view", MODES)
 

@@ -1,0 +1,90 @@
+"""A branch as the guard sees it: the commits that the default branch lacks, and what was decided first."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from git_lifeline.code import unexplained
+from git_lifeline.code.lookup import UNTELLING
+from git_lifeline.git import history, refs, worktree
+from git_lifeline.git import remote as remotes
+from git_lifeline.git.ancestry import is_ancestor
+from git_lifeline.git.history import Commit
+from git_lifeline.git.repo import Repo
+from git_lifeline.model.entry import Entry
+
+_MAX_COMMITS = 2000
+
+
+class Branch(NamedTuple):
+    commits: Sequence[Commit]
+    """Newest first, with merges."""
+    known: Sequence[str]
+    """The arguments that keep `git rev-list` to those commits."""
+
+
+def default_tips(repo: Repo, default: str | None) -> list[str]:
+    """On every remote, since a fork's copy falls behind. The local one may hold unpushed work."""
+    if not default:
+        return []
+    wanted = {f"refs/remotes/{remote}/{default}" for remote in remotes.remotes(repo)}
+    local = f"refs/heads/{default}"
+    tips = refs.tips(repo, *wanted, local, "refs/lifeline-default/")
+    remote = [tip for ref, tip in tips.items() if ref in wanted or ref.startswith("refs/lifeline-default/")]
+    return list(filter(None, remote or [tips.get(local, "")]))
+
+
+def of_push(repo: Repo, default: str | None, tip: str, ref: str) -> Branch | None:
+    """None for a push to the default branch. Someone who runs the guard at a prompt names HEAD."""
+    name = worktree.branch(repo) if ref == "refs/heads/HEAD" else ref.removeprefix("refs/heads/")
+    bases = default_tips(repo, default) if name != default else []
+    return _ending_at(repo, tip, ["--not", *bases]) if bases else None
+
+
+def of_range(repo: Repo, default: str | None, tip: str, known: Sequence[str]) -> Branch | None:
+    """The range or, if that is only the top of a stack, all that the default branch lacks, as for a push."""
+    bases = default_tips(repo, default)
+    is_stacked = known and bases and history.ids(repo, [], "-1", known[-1], "--not", *bases)
+    branch = _ending_at(repo, tip, ["--not", *bases]) if is_stacked else None
+    return branch or _ending_at(repo, tip, known)
+
+
+def _ending_at(repo: Repo, tip: str, known: Sequence[str]) -> Branch | None:
+    ids = history.ids(repo, [], "--topo-order", f"--max-count={_MAX_COMMITS}", tip, *known)
+    return Branch(history.log(repo, ids, "--no-walk=unsorted"), known) if ids else None
+
+
+def decided_first(repo: Repo, branch: Branch, default: str | None, entries: Iterable[Entry]) -> set[str]:
+    """The commits that began the work on a decision which was written on `branch` while it had none."""
+    tip, ours = branch.commits[0].id, {commit.id for commit in branch.commits}
+    names, keys = _names(repo, branch.commits[-1].id, default)
+    found = set()
+    for entry in entries:
+        code = entry.code
+        if not code or entry.kind in (*UNTELLING, "note") or code.branch in ("", default):
+            continue
+        has_key = any(f"pending: {key} " in entry.body for key in keys)
+        # CI has no name for a fork's branch.
+        if not (has_key or code.branch in names or not names) or not is_ancestor(repo, code.commit, tip):
+            continue
+        # Names are reused. If its writer's next commit is on the default branch, it was for that work.
+        later = unexplained.commits_by(repo, tip, code.user, code.commit)
+        later = [one for one in later if one.id in ours or one.date >= int(entry.ts.timestamp())]
+        own = next((one for one in later if one.id in ours), branch.commits[-1])
+        if has_key or not any(one.id not in ours and one.date <= own.date for one in later):
+            found.add(own.id)
+    return found
+
+
+def _names(repo: Repo, first: str, default: str | None) -> tuple[set[str], list[str]]:
+    """The branches that hold the commit `first`, and the keys by which they are known after a rename."""
+    listing = repo.git(
+        "for-each-ref", "--format=%(refname)", f"--contains={first}", "refs/heads", "refs/remotes"
+    )
+    prefixes = ["refs/heads/", *(f"refs/remotes/{remote}/" for remote in remotes.remotes(repo))]
+    names = {
+        ref.removeprefix(prefix)
+        for ref in listing.split("\n")
+        for prefix in prefixes
+        if ref.startswith(prefix)
+    } - {"HEAD", default or ""}
+    return names, list(filter(None, (repo.config.get(f"branch.{name}.lifeline") for name in names)))
