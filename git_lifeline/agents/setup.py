@@ -11,13 +11,17 @@ from git_lifeline.agents.peer_settings import still_running
 from git_lifeline.agents.permissions import Allowed
 from git_lifeline.agents.rules import Rules
 from git_lifeline.errors import InvalidInput
+from git_lifeline.git import worktree
 from git_lifeline.git.repo import TEAM_CONFIG, Repo
 from git_lifeline.importing.peer_files import left_behind
+from git_lifeline.install import local as local_only
 from git_lifeline.install import setup
 from git_lifeline.install.choices import Choices
 from git_lifeline.install.component import Step
 from git_lifeline.install.edited_file import Edit, EditedFile, peek
 from git_lifeline.install.setup import was_added_here
+from git_lifeline.install.trust import Trust
+from git_lifeline.ledger import policy
 from git_lifeline.report import Reporter
 
 
@@ -34,11 +38,34 @@ def agent_components(
     ]
 
 
+def personal_components(repo: Repo, agent: str) -> list[EditedFile]:
+    """For `init --local`. A project has no personal file for an MCP server, so the agent uses the shell."""
+    client = client_named(agent)
+    if not (client.hooks.personal_file and client.personal_rules_file):
+        raise InvalidInput(
+            f"{client.name} has no personal settings in a project, and a local ledger writes no others",
+            hint="leave out --agent, and in your own instructions have it start with `git lifeline context`",
+        )
+
+    def part(label: str, file: str, edit: Edit) -> EditedFile:
+        command = f"init --agent {client.name}"
+        return EditedFile(repo, f"{client.name} local {label}", file, edit, command, personal=True)
+
+    hidden = None if (repo.root / client.rules_file).exists() else client.rules_hide
+    allowed = [Allowed(client.permissions.settings)] if client.permissions else []
+    return [
+        hooks_component(repo, agent, local=True),
+        *(part("permissions", client.hooks.personal_file, edit) for edit in allowed),
+        part("rules", client.personal_rules_file, Rules(hides=repo.root / hidden if hidden else None)),
+    ]
+
+
 def installed_components(repo: Repo) -> list[EditedFile]:
     """Those that are in the work tree, for `uninstall` to remove."""
     if repo.work_tree is None:
         return []
     found = [part for agent in CLIENTS for part in _every_part(repo, agent) if part.is_present()]
+    found += (part for agent in CLIENTS for part in _optional_parts(repo, agent) if part.is_present())
 
     def owner(file: str) -> EditedFile:
         """Clients may share a rules file. It counts for the one that was set up with it."""
@@ -80,6 +107,7 @@ def clients_to_upgrade(repo: Repo) -> list[str]:
         name
         for name in CLIENTS
         if repo.work_tree
+        and not local_only.is_local(repo)
         and not _is_listed(repo, name)
         and (hooks_component(repo, name).is_present() or mcp_component(repo, name).is_present())
     ]
@@ -142,6 +170,16 @@ def _every_part(repo: Repo, agent: str) -> list[EditedFile]:
     return [*agent_components(repo, agent, guard=None), *personal]
 
 
+def _optional_parts(repo: Repo, agent: str) -> list[EditedFile]:
+    """Those that a user may as well have written, so that they are ours only if this clone added them."""
+    personal = personal_components(repo, agent)[1:] if CLIENTS[agent].personal_rules_file else []
+    return [part for part in (*personal, _trust(repo, CLIENTS[agent])) if was_added_here(repo, part.name)]
+
+
+def _trust(repo: Repo, client: Client) -> EditedFile:
+    return _part(repo, client, "policy", policy.FILE, Trust(client.name))
+
+
 def _server(repo: Repo, client: Client, server: Server) -> EditedFile:
     edit = (
         TomlServer(client.name, server)
@@ -173,6 +211,26 @@ def _part(repo: Repo, client: Client, label: str, file: str, edit: Edit) -> Edit
 
 
 def init(repo: Repo, reporter: Reporter, choices: Choices) -> list[Step]:
-    wanted = [one for agent in choices.agents for one in agent_components(repo, agent, mcp=choices.mcp)]
-    wanted = wanted or ([hooks_component(repo, "claude-code")] if choices.hooks else [])
-    return setup.init(repo, reporter, wanted, view_mode=choices.view) + peer_steps(repo, reporter)
+    choices.check()
+    if not repo.work_tree and (flag := "--local" if choices.local else choices.team_flag):
+        raise InvalidInput(f"{flag} is not for a bare repository", hint="run this in a clone")
+    is_local = local_only.is_wanted(repo, choices)
+    wanted = [
+        part
+        for agent in choices.agents
+        for part in (
+            personal_components(repo, agent) if is_local else agent_components(repo, agent, mcp=choices.mcp)
+        )
+    ]
+    wanted = wanted or ([hooks_component(repo, "claude-code", local=is_local)] if choices.hooks else [])
+    for part in wanted if is_local else ():
+        if worktree.is_tracked(repo, part.file):
+            raise InvalidInput(
+                f"this project tracks {part.file}, and a local ledger touches no tracked file",
+                hint="leave out --agent and --hooks",
+            )
+    # A sparse checkout may lack the team's policy, which a new file would replace.
+    is_hidden = wanted and not (repo.root / policy.FILE).exists() and worktree.is_tracked(repo, policy.FILE)
+    trust = [] if is_hidden else [_trust(repo, client_named(agent)) for agent in choices.agents]
+    steps = setup.init(repo, reporter, choices._replace(local=is_local), wanted, trust)
+    return steps + peer_steps(repo.fresh(), reporter)

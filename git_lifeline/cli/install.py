@@ -1,5 +1,7 @@
 """Commands that set a clone up, check it, and undo that."""
 
+import os
+import sys
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -15,6 +17,12 @@ if TYPE_CHECKING:
     from git_lifeline.install.component import Step
 
 _CLIENTS = "claude-code, codex, gemini, cursor, copilot or opencode"
+_ANSWERS = {
+    "direct": "People push to it",
+    "pull-requests": "Branches are merged on a host such as GitHub",
+    "local": "The project is not mine: keep the ledger private to this clone",
+    "none": "Decide later",
+}
 _root = click.option("--root", type=click.Path(path_type=Path), help="The repository (default: this one).")
 
 
@@ -43,13 +51,47 @@ def report_init(lifeline: "Lifeline", steps: Sequence["Step"], as_json: bool) ->
     return int(any(not step.ok and step.name != PrePushHook.name for step in steps))
 
 
+def _ask_workflow(lifeline: "Lifeline") -> str | None:
+    """A workflow, `local` or None. Only a person at a terminal is asked, and only until one is chosen."""
+    from git_lifeline.git.repo import Repo
+    from git_lifeline.install import local, workflow
+    from git_lifeline.model.actor import agent_in_environment
+    from git_lifeline.report import Reporter
+
+    is_attended = sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()
+    if not (is_attended and lifeline.work_tree) or os.environ.get("CI") or agent_in_environment():
+        return None
+    repo = Repo.discover(lifeline.work_tree)
+    if local.is_local(repo) or workflow.named(repo, Reporter()):
+        return None
+    say("How does work reach this project's default branch?")
+    for name, meaning in _ANSWERS.items():
+        say(f"  {name:13}  {meaning}")
+    choice = click.Choice(list(_ANSWERS), case_sensitive=False)
+    answer: str = click.prompt("Workflow", workflow.suggested(repo), type=choice, show_choices=False)
+    return None if answer == "none" else answer
+
+
 @click.command()
+@click.option(
+    "--workflow",
+    type=click.Choice(["direct", "pull-requests"], case_sensitive=False),
+    help="How work reaches the default branch. It is written to .lifeline/config, for the team.",
+)
+@click.option(
+    "--local", is_flag=True, help="Keep the ledger private to this clone, and touch no tracked file."
+)
+@click.option(
+    "--ci",
+    type=click.Choice(["github", "gitlab"], case_sensitive=False),
+    help="Write CI jobs that explain and guard each pull request, and refresh LIFELINE.md.",
+)
 @click.option("--agent", "agents", metavar="NAME", multiple=True, help=f"Connect {_CLIENTS}.")
 @click.option("--hooks", is_flag=True, help="With no --agent: install Claude Code's hooks.")
 @click.option(
     "--view",
     type=click.Choice(["always", "default-branch", "manual"], case_sensitive=False),
-    help="When writes refresh LIFELINE.md. Pull-request teams choose default-branch.",
+    help="When writes refresh LIFELINE.md. The default is the workflow's, else always.",
 )
 @click.option("--no-mcp", is_flag=True, help="Leave out the agents' MCP server.")
 @click.option(
@@ -59,15 +101,29 @@ def report_init(lifeline: "Lifeline", steps: Sequence["Step"], as_json: bool) ->
 @line_option
 @json_option
 def init(
-    agents: tuple[str, ...], hooks: bool, view: str | None, no_mcp: bool, out: Path | None, as_json: bool
+    workflow: str | None,
+    local: bool,
+    ci: str | None,
+    agents: tuple[str, ...],
+    hooks: bool,
+    view: str | None,
+    no_mcp: bool,
+    out: Path | None,
+    as_json: bool,
 ) -> int:
     """Set this clone up, so that plain `git push` and `git pull` carry the ledger.
 
     It adds the fetch refspec, the merge driver, .gitattributes and the pre-push hook, and fetches an existing
-    ledger. It asks nothing and can be repeated. Agent files are written only for the agents named.
+    ledger. It can be repeated. On a terminal it asks for a workflow, if the project names none. Agent files
+    are written only for the agents named.
     """
     lifeline = open_lifeline()
-    steps = lifeline.init(split_ids(agents), hooks=hooks, mcp=not no_mcp, view=view)
+    if not (workflow or local or as_json):
+        answer = _ask_workflow(lifeline)
+        workflow, local = (None, True) if answer == "local" else (answer, False)
+    steps = lifeline.init(
+        split_ids(agents), hooks=hooks, mcp=not no_mcp, view=view, workflow=workflow, local=local, ci=ci
+    )
     if out:
         lifeline.rebuild(out)
     return report_init(lifeline, steps, as_json)

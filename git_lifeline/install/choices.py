@@ -3,6 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from git_lifeline.errors import InvalidInput
+from git_lifeline.ledger import view_file
+from git_lifeline.ledger.workflow import WORKFLOWS
+
 
 class Choices(NamedTuple):
     agents: Sequence[str] = ()
@@ -12,3 +16,21 @@ class Choices(NamedTuple):
     workflow: str | None = None
     local: bool = False
     ci: str | None = None
+
+    @property
+    def team_flag(self) -> str | None:
+        """A flag that asks for files which the team commits."""
+        return "--workflow" if self.workflow else "--ci" if self.ci else None
+
+    def check(self) -> None:
+        for value, what, allowed in (
+            (self.view, "view mode", view_file.MODES),
+            (self.workflow, "workflow", WORKFLOWS),
+        ):
+            if value not in (None, *allowed):
+                raise InvalidInput(f"'{value}' is not a {what}", hint=f"use one of {', '.join(allowed)}")
+        if self.local and self.team_flag:
+            raise InvalidInput(
+                f"{self.team_flag} writes files for the team, and --local writes none",
+                hint="leave out one of them",
+            )

@@ -9,6 +9,7 @@ from git_lifeline.errors import LifelineError
 from git_lifeline.git import refs, worktree
 from git_lifeline.git import remote as remotes
 from git_lifeline.git.repo import Repo
+from git_lifeline.install import local, workflow
 from git_lifeline.install.component import Step
 from git_lifeline.install.git_components import git_components
 from git_lifeline.ledger import outbox, policy, view_file
@@ -32,6 +33,10 @@ def doctor(repo: Repo, reporter: Reporter, agents: Sequence[Step]) -> list[Step]
         "identity": _identity,
         "lines": lambda repo: _lines(repo, reporter),
     }
+    if local.is_local(repo):
+        del checks["default branch"]
+    elif repo.work_tree:
+        checks["workflow"] = lambda repo: workflow.describe(repo, reporter)
     return [
         _check(repo, "git", _git_version),
         *(component.check() for component in git_components(repo)),
@@ -60,7 +65,9 @@ def remote_steps(repo: Repo) -> Iterator[Step]:
             yield Step(name, True, False, "it refused our refs, so the view and the outbox carry the entries")
     for fault in faults:
         yield Step(f"remote {fault.remote}", False, False, fault.error or "", fault.hint)
-    if names.LEDGER not in bindings.bound_lines(repo):
+    if bindings.binding_of(repo, names.LEDGER).local:
+        yield Step("remote", True, False, "none: the ledger is private to this clone")
+    elif names.LEDGER not in bindings.bound_lines(repo):
         waiting = bool(remotes.code_remote(repo))
         detail = "the ledger has none yet; your first push or `git lifeline pull` chooses it"
         yield Step("remote", not waiting, False, detail, _INIT if waiting else None)
@@ -96,6 +103,7 @@ def _settings(repo: Repo, reporter: Reporter) -> str:
     config.choice("lifeline.outbox", outbox.MODES)
     with open_ledger(repo, names.LEDGER, reporter) as ledger:
         view = view_file.mode(ledger)
+        pushing = "nothing is sent" if ledger.binding.local else pushing
     return f"guard {config.choice('lifeline.guard', guard.MODES)}, view {view}, {pushing}"
 
 

@@ -57,7 +57,7 @@ class EditedFile(Component):
         return self._attempt(lambda: self._check(loosely=True))
 
     def _install(self) -> Step:
-        target = self._target()
+        target = target_of(self.repo, self.file)
         with backups_of(self.repo, target) as backups:
             bom, before = self._read()
             after = self._edited(before, backups)
@@ -90,7 +90,7 @@ class EditedFile(Component):
     def _remove(self) -> Step:
         if not self.is_present():
             return self._ok("not installed")
-        target = self._target()
+        target = target_of(self.repo, self.file)
         with backups_of(self.repo, target) as backups:
             bom, before = self._read()
             after = self._edited(before, backups, revert=True)
@@ -123,18 +123,20 @@ class EditedFile(Component):
                 f"{self.file} was left alone: it is not UTF-8", hint="save it as UTF-8, then try again"
             ) from None
 
-    def _target(self) -> Path:
-        """The file to write, behind any links. A link that came with a clone may not lead out of it."""
-        target = self.path.resolve()
-        if not target.is_relative_to(self.root) or target.is_relative_to(self.repo.common_dir.resolve()):
-            for link in (self.path, *self.path.parents):
-                inside = self.root in link.parents
-                if inside and link.is_symlink() and self.repo.git("ls-files", "--", str(link)):
-                    raise LifelineError(
-                        f"{self.file} was left alone: a committed link leads it to {target}",
-                        hint="replace the link with a file, then try again",
-                    )
-        return target
+
+def target_of(repo: Repo, file: str) -> Path:
+    """The file to write, behind any links. A link that came with a clone may not lead out of it."""
+    root = repo.root.resolve()
+    path = root / file
+    target = path.resolve()
+    if not target.is_relative_to(root) or target.is_relative_to(repo.common_dir.resolve()):
+        for link in (path, *path.parents):
+            if root in link.parents and link.is_symlink() and repo.git("ls-files", "--", str(link)):
+                raise LifelineError(
+                    f"{file} was left alone: a committed link leads it to {target}",
+                    hint="replace the link with a file, then try again",
+                )
+    return target
 
 
 def peek(path: Path) -> str:

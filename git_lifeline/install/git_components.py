@@ -3,6 +3,7 @@
 from git_lifeline.git.repo import Repo
 from git_lifeline.install.component import Component
 from git_lifeline.install.edited_file import EditedFile
+from git_lifeline.install.local import is_local
 from git_lifeline.install.marked_block import MarkedBlock
 from git_lifeline.install.merge_driver import MergeDriver
 from git_lifeline.install.pre_push import PrePushHook
@@ -12,6 +13,8 @@ _ATTRIBUTES = MarkedBlock("LIFELINE*.md merge=lifeline -text\n.lifeline/outbox/*
 
 
 def git_components(repo: Repo) -> list[Component]:
+    if is_local(repo):
+        return guard_components(repo)
     attributes = (
         [EditedFile(repo, "attributes", ".gitattributes", _ATTRIBUTES, "init")] if repo.work_tree else []
     )

@@ -6,18 +6,19 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from git_lifeline.errors import InvalidInput, LifelineError
+from git_lifeline.errors import LifelineError
 from git_lifeline.git import process, refs, worktree
 from git_lifeline.git import remote as remotes
 from git_lifeline.git.objects import Objects
 from git_lifeline.git.repo import TEAM_CONFIG, Repo
-from git_lifeline.install import doctor
-from git_lifeline.install.backups import delete
+from git_lifeline.install import ci, doctor, local, workflow
+from git_lifeline.install.choices import Choices
 from git_lifeline.install.component import Component, Step
 from git_lifeline.install.edited_file import EditedFile
 from git_lifeline.install.git_components import git_components
 from git_lifeline.ledger import intake, view_file
 from git_lifeline.ledger.open import local_lines, open_ledger
+from git_lifeline.ledger.workflow import PULL_REQUESTS, workflow_of
 from git_lifeline.model import text
 from git_lifeline.report import Reporter
 from git_lifeline.store import binding as bindings
@@ -31,25 +32,65 @@ _OURS = "lifeline.installed"
 _FETCH_SECONDS = 120
 
 
-def init(repo: Repo, reporter: Reporter, agents: Sequence[Component], *, view_mode: str | None) -> list[Step]:
-    if view_mode not in (None, *view_file.MODES):
-        raise InvalidInput(
-            f"'{view_mode}' is not a view mode", hint=f"use one of {', '.join(view_file.MODES)}"
-        )
+def init(
+    repo: Repo,
+    reporter: Reporter,
+    choices: Choices,
+    agents: Sequence[Component],
+    trust: Sequence[Component],
+) -> list[Step]:
+    """`trust` is what the agents also get under a workflow."""
+    jobs = ci.components(repo, choices.ci) if choices.ci else []
+    steps = [local.enter(repo)] if choices.local else []
+    if not choices.local:
+        local.leave(repo)
     repo.config.set(_MARK, "true")
-    if view_mode:
-        _set_view_mode(repo, view_mode)
     connected = list(_connect(repo, reporter))
-    steps = install(repo, [*git_components(repo), *agents])
+    steps += _write_settings(repo, reporter, choices)
+    repo = repo.fresh()
+    connected += () if choices.local else workflow.follow_default_branch(repo)
+    has_workflow = not choices.local and workflow.named(repo, reporter)
+    for component in git_components(repo):
+        if has_workflow and not choices.workflow and isinstance(component, EditedFile):
+            steps.append(_left_to_team(component, has_workflow))
+        else:
+            steps += install(repo, [component])
+    steps += install(repo, [*agents, *(trust if has_workflow else ()), *jobs])
     with open_ledger(repo, names.LEDGER, reporter, write=True) as ledger:
         if not _is_on_its_way(repo, names.view_name(names.LEDGER)):
             view_file.refresh(ledger, keep_clean=True)
         return [*steps, *connected, Step("ledger", True, False, text.entries(ledger.catalog.count()))]
 
 
+def _write_settings(repo: Repo, reporter: Reporter, choices: Choices) -> Iterator[Step]:
+    is_shared = bool(repo.work_tree) and not choices.local
+    has_workflow = is_shared and bool(choices.workflow or (choices.view and workflow.named(repo, reporter)))
+    if has_workflow and _is_on_its_way(repo, TEAM_CONFIG):
+        yield _after_pull("workflow", TEAM_CONFIG)
+    elif choices.workflow:
+        yield workflow.adopt(repo, choices.workflow, choices.view)
+    elif choices.view:
+        workflow.set_view(repo, choices.view, here=not has_workflow, team=is_shared)
+
+
+def _left_to_team(component: EditedFile, chosen: str) -> Step:
+    """Joining a team changes none of its files. Only whoever names the workflow does."""
+    step = component.check()
+    if step.ok:
+        return step
+    mend = f"run `git pull`; if that does not bring it, `git lifeline init --workflow {chosen}` adds it"
+    return replace(step, ok=True, mend=mend)
+
+
+def _after_pull(name: str, file: str) -> Step:
+    detail = f"{file} is on the remote's default branch, and not here yet"
+    return Step(name, True, False, detail, "run `git pull`, then this command again")
+
+
 def next_steps(repo: Repo, reporter: Reporter, agents: Sequence[EditedFile]) -> list[tuple[str, str]]:
     with open_ledger(repo, names.LEDGER, reporter) as ledger:
         is_founded = ledger.catalog.count("bootstrap")
+        chosen = workflow_of(ledger)
     if is_founded:
         steps = [("git lifeline context", "See what is decided, and where work stopped")]
     else:
@@ -57,21 +98,32 @@ def next_steps(repo: Repo, reporter: Reporter, agents: Sequence[EditedFile]) -> 
             ('git lifeline log --kind bootstrap --summary "what" --body "why"', "Say what the project is")
         ]
     steps.append(('git lifeline log --kind decision --summary "what" --body "why"', "Record a decision"))
-    if repo.work_tree:
+    if local.is_local(repo):
+        if not agents:
+            steps.append(("git lifeline init --agent claude-code", "Connect Claude Code, for you alone"))
+    elif repo.work_tree:
         if not agents:
             steps.append(("git lifeline init --agent NAME", "Connect a coding agent"))
-        files = [".gitattributes", TEAM_CONFIG, names.view_name(names.LEDGER), *(one.file for one in agents)]
+        jobs = _ci_jobs(repo)
+        if chosen == PULL_REQUESTS and not jobs and worktree.is_modified(repo, TEAM_CONFIG):
+            steps.append(("git lifeline init --ci github", "Have CI refresh LIFELINE.md (or use gitlab)"))
+        files = [".gitattributes", TEAM_CONFIG, names.view_name(names.LEDGER)]
+        files += (one.file for one in (*agents, *jobs))
         if new := [file for file in dict.fromkeys(files) if worktree.is_modified(repo, file)]:
             steps.append((f"git add {' '.join(new)} && git commit", "Share the set-up with the team"))
     return steps
+
+
+def _ci_jobs(repo: Repo) -> list[EditedFile]:
+    hosts = ci.HOSTS if repo.work_tree else ()
+    return [part for host in hosts for part in ci.components(repo, host) if part.is_present()]
 
 
 def install(repo: Repo, wanted: Iterable[Component]) -> list[Step]:
     steps = []
     for component in wanted:
         if isinstance(component, EditedFile) and _is_on_its_way(repo, component.file):
-            detail = f"{component.file} is on the remote's default branch, and not here yet"
-            steps.append(Step(component.name, True, False, detail, "run `git pull`, then this command again"))
+            steps.append(_after_pull(component.name, component.file))
             continue
         is_new = isinstance(component, EditedFile) and not component.is_present()
         steps.append(component.install())
@@ -92,13 +144,6 @@ def _is_on_its_way(repo: Repo, file: str) -> bool:
     with closing(Objects(repo)) as objects:
         tips = intake.default_branch_tips(repo, objects, remote)
         return any(objects.find(f"{tip}:{file}") for tip in tips) and not objects.find(f"HEAD:{file}")
-
-
-def _set_view_mode(repo: Repo, mode: str) -> None:
-    repo.config.set("lifeline.view", mode)
-    if repo.work_tree:
-        (repo.work_tree / TEAM_CONFIG).parent.mkdir(exist_ok=True)
-        repo.git("config", "--file", TEAM_CONFIG, "lifeline.view", mode)
 
 
 def _connect(repo: Repo, reporter: Reporter) -> Iterator[Step]:
@@ -123,7 +168,7 @@ def uninstall(repo: Repo, reporter: Reporter, agents: Sequence[Component], *, ev
         return not everything and not was_added_here(repo, name) and worktree.is_tracked(repo, file)
 
     steps = []
-    for component in [*git_components(repo), *agents]:
+    for component in [*git_components(repo), *agents, *reversed(_ci_jobs(repo))]:
         if (
             isinstance(component, EditedFile)
             and is_the_teams(component.name, component.file)
@@ -139,13 +184,10 @@ def uninstall(repo: Repo, reporter: Reporter, agents: Sequence[Component], *, ev
         for spec in bindings.our_refspecs(repo, remote):
             repo.config.unset(f"remote.{remote}.fetch", spec)
             steps.append(Step(f"remote {remote}", True, True, "removed the fetch refspec"))
-    team = repo.root / TEAM_CONFIG
-    if team.is_file() and (mode := repo.try_git("config", "--file", str(team), "lifeline.view")):
-        repo.config.unset("lifeline.view", mode)
-        if not is_the_teams("view", TEAM_CONFIG):
-            repo.git("config", "--file", TEAM_CONFIG, "--unset-all", "lifeline.view")
-            if not team.read_bytes().strip():
-                delete(repo, team)
+    if repo.work_tree:
+        from_team = not (local.is_local(repo) or is_the_teams("view", TEAM_CONFIG))
+        steps += workflow.remove(repo, from_team=from_team)
+    local.leave(repo)
     for key in (_MARK, _OURS):
         repo.config.unset(key)
     if private := sorted(line for line in local_lines(repo) if not bindings.binding_of(repo, line).public):

@@ -34,9 +34,17 @@ class Policy:
 
 
 DEFAULT = Policy(kinds={"checkpoint": "direct"})
+ROUTINE: Mapping[str, Route] = dict.fromkeys(("checkpoint", "note", "feature", "fix"), "direct")
 
 
 def trusting(agents: Iterable[str]) -> Policy:
     """The default policy, with `agents` also free to record their routine work."""
-    routine: dict[str, Route] = dict.fromkeys(("checkpoint", "note", "feature", "fix"), "direct")
-    return Policy(DEFAULT.default, DEFAULT.kinds, dict.fromkeys(agents, routine))
+    return Policy(DEFAULT.default, DEFAULT.kinds, dict.fromkeys(agents, ROUTINE))
+
+
+def routine_for(policy: Policy, agent: str) -> dict[str, Route]:
+    """What `agent` can be trusted with in `policy`, without loosening a rule that someone chose."""
+    is_usual = policy.default == DEFAULT.default and DEFAULT.kinds.items() <= policy.kinds.items()
+    if not is_usual or folded(agent) in map(folded, policy.agents):
+        return {}
+    return {kind: route for kind, route in ROUTINE.items() if policy.kinds.get(kind, route) == route}

@@ -168,7 +168,7 @@ def _claim(transfer: Transfer, line: str, *, move: bool, publish: bool, reached:
         )
     with closing(Objects(repo)) as objects:
         there = _has(transfer, line) or arrived_lines(repo, objects).get(line) == transfer.remote
-    if line != LEDGER and not there:
+    if not there and (line != LEDGER or bindings.binding_of(repo, line).local):
         if line not in local_lines(repo):
             raise UnknownLine(line, known_lines(repo))
         if not publish:
@@ -205,6 +205,9 @@ def _everything(repo: Repo, asked: str | None, faults: list[Moved]) -> dict[str,
     if home.remote and not home.bound:
         plan.setdefault(home.remote, [])
     if not plan and not faults:
+        if home.local:
+            hint = f"`git lifeline push --line {LEDGER}` would share it"
+            raise LifelineError("the ledger is private to this clone", hint=hint)
         raise NoRemote(repo)
     return plan
 
@@ -217,7 +220,8 @@ def _newcomers(transfer: Transfer, bound_here: Sequence[str], *, send: bool) -> 
     ours = local_lines(repo)
     for line in sorted({LEDGER, *arrived, *ours} - {*bindings.bound_lines(repo)}):
         binding = bindings.binding_of(repo, line)
-        if line == LEDGER:  # A remote that so far holds only private lines is not the ledger's.
+        # A remote that so far holds only private lines is not the ledger's.
+        if line == LEDGER and not binding.local:
             joins = (
                 binding.remote == transfer.remote
                 or _has(transfer, line)

@@ -31,5 +31,6 @@ CLIENT = Client(
         },
     ),
     rules_file="CLAUDE.md",
+    personal_rules_file="CLAUDE.local.md",
     rules_hide="AGENTS.md",
 )

@@ -126,6 +126,7 @@ class Client(NamedTuple):
     servers: Sequence[Server]
     rules_file: str
     permissions: Permissions | None = None
+    personal_rules_file: str | None = None
     rules_heading: str = ""
     rules_hide: str | None = None
     """A file that it stops reading once `rules_file` exists."""

@@ -1,0 +1,149 @@
+"""A team's workflow in `.lifeline/config`: writing it, checking it, and taking it out."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from git_lifeline.code import excuses
+from git_lifeline.errors import LifelineError
+from git_lifeline.git import remote as remotes
+from git_lifeline.git import worktree
+from git_lifeline.git.repo import TEAM_CONFIG, Repo
+from git_lifeline.install.backups import delete
+from git_lifeline.install.component import Step
+from git_lifeline.install.edited_file import target_of
+from git_lifeline.ledger import view_file
+from git_lifeline.ledger.open import open_ledger
+from git_lifeline.ledger.team import WORKFLOW
+from git_lifeline.ledger.workflow import DIRECT, PULL_REQUESTS, workflow_of
+from git_lifeline.report import Reporter
+from git_lifeline.store import binding as bindings
+from git_lifeline.store import names
+
+_VIEW, _BRANCH = "lifeline.view", "lifeline.defaultBranch"
+_COPIED = "lifeline.copiedBranch"
+"""The team's default branch as `init` copied it, which tells that from a value that the user set."""
+_LOCK_FILES = (
+    "*.lock",
+    "*.lockfile",
+    "*package-lock.json",
+    "*pnpm-lock.yaml",
+    "*packages.lock.json",
+    "*go.sum",
+)
+_EXEMPT = {excuses.PATHS: ("*.md", *_LOCK_FILES), excuses.AUTHORS: ("*[bot]",)}
+_MERGED_REQUEST = r"(?m)^(?:Merge pull request |Merged PR \d|See merge request )|\(#\d+\)$"
+
+
+def named(repo: Repo, reporter: Reporter) -> str | None:
+    """The workflow that is named here or on the default branch."""
+    with open_ledger(repo, names.LEDGER, reporter, take_in=False) as ledger:
+        return workflow_of(ledger)
+
+
+def suggested(repo: Repo) -> str:
+    """By whether recent history has the messages of a host's merge button."""
+    messages = repo.try_git("log", "--max-count=100", "--format=%B", "--no-show-signature", "HEAD", "--")
+    return PULL_REQUESTS if re.search(_MERGED_REQUEST, messages or "") else DIRECT
+
+
+def adopt(repo: Repo, workflow: str, view: str | None) -> Step:
+    """Name `workflow`, and fill in its settings. What the team has edited since it first chose one stays."""
+    team = repo.team_config
+    earlier, earlier_view = ((team.get(key) or "").lower() for key in (WORKFLOW, _VIEW))
+    usual = view_file.WORKFLOW_MODES
+    is_edited = earlier and earlier_view in view_file.MODES and earlier_view != usual.get(earlier)
+    view = view or (earlier_view if is_edited else usual[workflow])
+    remote = bindings.binding_of(repo, names.LEDGER).remote
+    branch = team.get(_BRANCH) or remotes.default_branch(repo, remote) or worktree.branch(repo)
+    wanted: dict[str, Sequence[str]] = {_BRANCH: [branch]} if branch and not team.get(_BRANCH) else {}
+    if workflow != earlier:
+        wanted = {WORKFLOW: [workflow], **wanted}
+    if view != earlier_view:
+        wanted[_VIEW] = [view]
+    if not earlier:
+        wanted |= {key: values for key, values in _EXEMPT.items() if not team.get_all(key)}
+    try:
+        _write(repo, wanted)
+    except LifelineError as error:
+        return Step(
+            "workflow", False, False, str(error), error.hint or f"repair {TEAM_CONFIG}, then try again"
+        )
+    for key in (WORKFLOW, _VIEW):  # The clone's own would outlast the team's next change.
+        repo.config.unset(key)
+    detail = f"{workflow} in {TEAM_CONFIG}, with view {view} and default branch {branch or 'unknown'}"
+    return Step("workflow", True, bool(wanted), detail)
+
+
+def set_view(repo: Repo, mode: str, *, here: bool, team: bool) -> None:
+    if here:
+        repo.config.set(_VIEW, mode)
+    else:
+        repo.config.unset(_VIEW)
+    if team:
+        _write(repo, {_VIEW: [mode]})
+
+
+def _write(repo: Repo, values: Mapping[str, Sequence[str]]) -> None:
+    for key, (first, *rest) in values.items():
+        target_of(repo, TEAM_CONFIG).parent.mkdir(exist_ok=True)
+        repo.git("config", "--file", TEAM_CONFIG, "--replace-all", "--", key, first)
+        for value in rest:
+            repo.git("config", "--file", TEAM_CONFIG, "--add", "--", key, value)
+
+
+def _branch_to_copy(repo: Repo) -> str | None:
+    """The team's default branch, if it is not believed yet: a checked-out file alone cannot choose one."""
+    branch, own = repo.team_config.get(_BRANCH), repo.config.get(_BRANCH)
+    if not repo.team_config.get(WORKFLOW) or own == branch or own != repo.config.get(_COPIED):
+        return None
+    if own:
+        return branch
+    remote = bindings.binding_of(repo, names.LEDGER).remote
+    is_believed = branch in ("main", "master") or (
+        remote and remotes.tracked_default_branch(repo, remote) == branch
+    )
+    return None if is_believed else branch
+
+
+def follow_default_branch(repo: Repo) -> Iterator[Step]:
+    if branch := _branch_to_copy(repo):
+        for key in (_BRANCH, _COPIED):
+            repo.config.set(key, branch)
+        yield Step("default branch", True, True, f"{branch}, as {TEAM_CONFIG} says")
+
+
+def describe(repo: Repo, reporter: Reporter) -> str:
+    """`doctor`'s finding. Having no workflow is no fault."""
+    workflow = named(repo, reporter)
+    if not workflow:
+        return f"none; `git lifeline init --workflow {suggested(repo)}` would suit this history"
+    if branch := _branch_to_copy(repo):
+        raise LifelineError(
+            f"{workflow}, but this clone has not taken the default branch {branch} from {TEAM_CONFIG}",
+            hint="run `git lifeline init`",
+        )
+    return workflow
+
+
+def remove(repo: Repo, *, from_team: bool) -> Iterator[Step]:
+    """Undo `adopt` and `set_view` in the clone's own config and, if `from_team`, in the team's."""
+    team = repo.fresh().team_config
+    if mode := team.get(_VIEW):
+        repo.config.unset(_VIEW, mode)
+    if copied := repo.config.get(_COPIED):
+        repo.config.unset(_BRANCH, copied)
+        repo.config.unset(_COPIED)
+    has_workflow = team.get(WORKFLOW)
+    keys = [
+        key
+        for key in ((WORKFLOW, _VIEW, _BRANCH, *_EXEMPT) if has_workflow else [_VIEW])
+        if team.get_all(key)
+    ]
+    if from_team and keys:
+        for key in keys:
+            repo.git("config", "--file", TEAM_CONFIG, "--unset-all", key)
+        if not (repo.root / TEAM_CONFIG).read_bytes().strip():
+            delete(repo, repo.root / TEAM_CONFIG)
+    if has_workflow:
+        kept = f"kept in {TEAM_CONFIG}, as committed; --all removes it"
+        yield Step("workflow", True, from_team, f"removed from {TEAM_CONFIG}" if from_team else kept)
