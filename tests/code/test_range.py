@@ -159,10 +159,11 @@ def test_markdown_fits_in_a_comment_and_says_what_is_left(repo):
     assert f"- {500 - page.count('**') // 2} more, which `git lifeline why --range " in page
 
 
-HOSTILE = (
-    "@all", "a@b.co", "#1", "GH-1", "!1", "~bug", "%v1", "&amp;", "$x$", "o/r#1", "deadbeef", ":tada:", "/close",
-    "www.a.bc", "https://a.bc", "![a](b)", "[a]", "<img>", "<!--", "`", "``", "\\", "**", "_", "|", "\n", " ", "a",
-)  # fmt: skip
+HOSTILE = re.split(
+    ",",
+    "@all,a@b.co,#1,GH-1,!1,~bug,%v1,&amp;,$x$,o/r#1,deadbeef,:tada:,/close,www.a.bc,https://a.bc,"
+    "![a](b),[a],<img>,<!--,`,``,\\,**,_,|,\n, ,a",
+)
 
 
 @given(st.lists(st.sampled_from(HOSTILE) | st.sampled_from("é1.:()-'\u200b"), max_size=12).map("".join))

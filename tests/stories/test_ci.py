@@ -31,14 +31,15 @@ case "$*" in
 *) exit 1 ;;
 esac
 test "$4" = POST && kept=. || kept='.[:1]'
-all=$(jq --rawfile body "${7#body=@}" "$kept"' + [{id: 2, user: {login: "github-actions[bot]"}, $body}]' "$COMMENTS")
+ours='[{id: 2, user: {login: "github-actions[bot]"}, $body}]'
+all=$(jq --rawfile body "${7#body=@}" "$kept + $ours" "$COMMENTS")
 printf %s "$all" >"$COMMENTS"
 """
 POSER = {"id": 1, "user": {"login": "eve"}, "author": {"id": 1}, "body": "<!-- git-lifeline -->"}
 
 
 class Host:
-    """Runs a job for an event, in a new checkout. With `request`, the event is a request to merge into main."""
+    """Runs a job for an event, in a new checkout. `request` is the repository that asks to merge."""
 
     def __init__(self, world, origin):
         self.world, self.origin, self.numbers = world, origin, count()

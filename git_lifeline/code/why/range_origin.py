@@ -39,6 +39,7 @@ class Span:
         self.commits = {commit.id: commit for commit in listing}
         old, new = (commit and ledger.objects.find(f"{commit}^{{tree}}") for commit in (self.base, self.tip))
         self.files = [one for one in ledger.objects.changes(old, new) if not names.is_bookkeeping(one.path)]
+        self._changed = {file.path for file in self.files}
         self._began = min((commit.date for commit in listing), default=0)
         self._parents = {parent for commit in listing for parent in commit.parents} - self.commits.keys()
         self._by_stamp: defaultdict[tuple[str, int], list[Commit]] = defaultdict(list)
@@ -88,24 +89,26 @@ class Span:
         is_on_base = code.commit in self._earlier
         paths = set(code.paths if is_on_base else code.paths + code.files) - {".gitattributes"}
         is_named = code.branch in self.branches and code.branch != self._default
+        if not (is_named or self._could_concern(entry, code, paths)):
+            return False
 
         def follows(commit: Commit) -> bool:
             is_theirs = code.user.lower() in (commit.email.lower(), commit.committer.lower())
             return is_theirs and commit.date >= written and (not paths or bool(paths & commit.changes.keys()))
 
         ours = min((commit.date for commit in self.commits.values() if follows(commit)), default=None)
+        if ours is None and not (is_named and (code.commit in self._parents or written >= self._began)):
+            return False
         since = takewhile(lambda commit: commit.id != code.commit, self._earlier.values())
-        if any(follows(commit) and (ours is None or commit.date <= ours) for commit in since):
-            return False
-        if is_named and (code.commit in self._parents or written >= self._began):
-            return True
-        if ours is None:
-            return False
-        if paths or is_named:
-            return True
+        return not any(follows(commit) and (ours is None or commit.date <= ours) for commit in since)
+
+    def _could_concern(self, entry: Entry, code: Code, paths: set[str]) -> bool:
+        if paths:
+            return any(path in self._changed for path in paths)
         # With nothing modified on the default branch, it may be about the last commit, or about no branch.
-        is_free = code.branch != self._default or (self._is_merged and not self._explains_commit(entry))
-        return is_free and code.commit in self._parents
+        return code.commit in self._parents and (
+            code.branch != self._default or (self._is_merged and not self._explains_commit(entry))
+        )
 
     @cached_property
     def _earlier(self) -> dict[str, Commit]:
