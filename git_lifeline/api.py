@@ -270,28 +270,52 @@ class Lifeline:
         commit: str | None = None,
         dedup_key: str | None = None,
         propose: bool = False,
+        everywhere: bool = False,
         allow_secret: bool = False,
     ) -> Outcome:
         """Record an entry, or with `propose` queue it for review.
 
         `paths` start at the top of the work tree. `commit` is the revision that it explains, if not HEAD.
+        Under a workflow, a decision waits for its branch to be merged, unless it is for `everywhere`.
         """
         from git_lifeline.ledger.drafts import record
         from git_lifeline.model.draft import Draft
 
-        draft = Draft(kind, summary, body, thread, parents, replaces, self._project_paths(paths), dedup_key)
+        linked = self._project_paths(paths)
+        draft = Draft(kind, summary, body, thread, parents, replaces, linked, dedup_key, everywhere)
         with self._writer(allow_secret, commit) as writer:
             return record(writer, draft, propose=propose)
 
     def retract(
-        self, id: str, body: str, *, summary: str | None = None, allow_secret: bool = False
+        self,
+        id: str,
+        body: str,
+        *,
+        summary: str | None = None,
+        everywhere: bool = False,
+        allow_secret: bool = False,
     ) -> Outcome:
         """Supersede an entry without replacing it. Retracting a correction restores what it superseded."""
         from git_lifeline.ledger.drafts import retract
 
         home, prefix = self._locate(id)
         with home._writer(allow_secret) as writer:
-            return retract(writer, prefix, body, summary)
+            return retract(writer, prefix, body, summary, everywhere=everywhere)
+
+    def land(
+        self,
+        *ids: str,
+        branch: str | None = None,
+        drop: bool = False,
+        body: str = "",
+        allow_secret: bool = False,
+    ) -> list[Outcome]:
+        """Put pending entries in force everywhere, by `ids` or by `branch`. With `drop`, dismiss them."""
+        from git_lifeline.ledger.branches.by_hand import land
+
+        home = self._locate(ids[0])[0] if ids else self
+        with home._writer(allow_secret) as writer:
+            return land(writer, ids, branch, body, drop=drop)
 
     def pin(self, id: str, body: str = "", *, allow_secret: bool = False) -> Outcome:
         """Put a decision first in every brief."""
@@ -392,7 +416,9 @@ class Lifeline:
 
         home = self._locate(ids[0])[0] if ids else self
         with home._ledger(write=True) as ledger:
-            return decide(ledger, self._actor, ids, verdict, why)
+            outcomes = decide(ledger, self._actor, ids, verdict, why)
+            ledger.follow_branches()
+            return outcomes
 
     def audit(self, *, since: str | datetime | None = None) -> list[AuditRow]:
         """Every proposal, and every direct write by an agent, oldest first."""

@@ -168,7 +168,8 @@ def _state(history: Sequence[EntryState], checkpoints: Sequence[Checkpoint]) -> 
         return [{name: getattr(entry, name) for name in ("id", "summary", *names)} for entry in entries]
 
     def in_force(kind: str) -> list[Entry]:
-        return [state.entry for state in history if state.entry.kind == kind and not state.superseded]
+        here = (state for state in history if not (state.superseded or state.pending_elsewhere))
+        return [state.entry for state in here if state.entry.kind == kind]
 
     def source(entry: Entry) -> str:
         return f"{entry.provider}/{entry.model}"

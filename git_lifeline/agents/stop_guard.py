@@ -17,6 +17,7 @@ from git_lifeline.errors import InvalidInput
 from git_lifeline.git import worktree
 from git_lifeline.git.repo import Repo
 from git_lifeline.ledger.open import Ledger, open_ledger
+from git_lifeline.model.branch import TOOL
 from git_lifeline.model.digest import sha256
 from git_lifeline.model.entry import Entry
 from git_lifeline.model.record import PROPOSAL
@@ -157,7 +158,7 @@ def _aliases(agent: str) -> Collection[str]:
 def _writes(ledger: Ledger, since: datetime) -> Iterator[Entry]:
     catalog = ledger.catalog
     return chain(
-        (catalog.entry(row.id) for row in catalog.history(since=since)),
+        (catalog.entry(row.id) for row in catalog.history(since=since) if row.author != TOOL),
         (record.entries[0] for record in catalog.records(PROPOSAL, since=since)),
     )
 

@@ -26,6 +26,7 @@ SECTIONS: dict[str, dict[str, str]] = {
     "Write": {
         "log": "write",
         "retract": "write",
+        "land": "write",
         "checkpoint": "write",
         "close": "write",
         "pin": "write",

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 _finish = combine(writer_options, out_option, json_option)
 _parents = click.option("--parents", metavar="IDS", multiple=True, help="Ids or `line:id`, comma-separated.")
+_everywhere = click.option("--everywhere", is_flag=True, help="Do not wait for this branch to be merged.")
 _entry = combine(
     click.option("--kind", metavar="KIND", help="decision, note, open, fix, incident, ... (17 in all)."),
     click.option("--summary", metavar="TEXT", help="What, in one line."),
@@ -32,6 +33,7 @@ _entry = combine(
     click.option("--path", "paths", metavar="PATH", multiple=True, help="A file or folder that it is about."),
     click.option("--commit", metavar="REV", help="The commit that it explains (default: HEAD)."),
     click.option("--dedup-key", metavar="KEY", help="A retry with the same key records nothing new."),
+    _everywhere,
     _finish,
 )
 
@@ -99,6 +101,7 @@ def propose(**options: Any) -> None:
 @click.argument("id")
 @body_options
 @click.option("--summary", metavar="TEXT", help="Default: the entry's own, after `Retracted:`.")
+@_everywhere
 @_finish
 def retract(
     id: str, body: str | None, body_file: BinaryIO | None, as_json: bool, out: Path | None, **rest: Any
@@ -113,7 +116,37 @@ def retract(
 
 
 @click.command()
-@click.option("--thread", metavar="THREAD", help="A name, or the id of an open entry (default: main).")
+@click.argument("ids", nargs=-1, metavar="[ID]...")
+@click.option("--branch", metavar="NAME", help="Every entry that is pending on this branch.")
+@click.option("--drop", is_flag=True, help="Dismiss them, as their branch was abandoned.")
+@body_options
+@_finish
+def land(
+    ids: tuple[str, ...],
+    body: str | None,
+    body_file: BinaryIO | None,
+    as_json: bool,
+    out: Path | None,
+    **rest: Any,
+) -> None:
+    """Put a branch's pending decisions in force for everybody.
+
+    A merge, a rebase or a squash lands them by itself. This is for a branch that was changed on its way in.
+    """
+    lifeline = open_lifeline()
+    outcomes = lifeline.land(*split_ids(ids), body=read_body(body, body_file), **rest)
+    if as_json:
+        say_json(list(map(outcome_json, outcomes)))
+    else:
+        say("\n".join(map(describe, outcomes)))
+    if out:
+        lifeline.rebuild(out)
+
+
+@click.command()
+@click.option(
+    "--thread", metavar="THREAD", help="A name, or an open entry's id (default: the branch's, or main)."
+)
 @click.option("--goal", metavar="TEXT", multiple=True, help="What the work is for. Carries over.")
 @click.option("--done", metavar="TEXT", multiple=True, help="A finished step.")
 @click.option("--next", metavar="TEXT", multiple=True, help="A step to take.")

@@ -13,6 +13,8 @@ from git_lifeline.git.repo import Repo
 # Whatever the user's config says, the output must be this plain.
 _PLAIN = "-z --no-show-signature --no-notes --no-color --no-mailmap --no-follow"
 _CHANGES = "--raw --root --no-abbrev --no-renames --no-relative --diff-merges=off --ignore-submodules=none"
+# Every clone must get the same patch id, whatever its config says.
+_PATCH = "-p -U0 --root --no-renames --full-index --diff-algorithm=myers --indent-heuristic"
 _FORMAT = "--format=%x01%H %P%x00%an%x00%ae%x00%at%x00%ce%x00%B"
 
 
@@ -84,7 +86,17 @@ def changed_lines(patch: bytes) -> tuple[bytes, bytes]:
     return added, removed
 
 
-def patch_id(repo: Repo, old: str, new: str) -> str:
-    """A hash of the lines changed between two commits, whatever surrounds them."""
-    patch = repo.run("diff-tree", "-p", "-U0", "--no-renames", old, new).checked().data
-    return repo.git("patch-id", "--stable", stdin=patch).partition(" ")[0]
+def patch_ids(repo: Repo, commits: Iterable[str], pathspecs: Sequence[str] = ()) -> dict[str, str]:
+    """For each commit that changes something, a hash of the changed lines, whatever surrounds them.
+
+    Two ids on one line, newer first, stand for the change between those commits.
+    """
+    stdin = "".join(f"{commit}\n" for commit in commits).encode()
+    command = ("-c", "core.quotePath=true", "diff-tree", *_PATCH.split(), "--stdin", "--", *pathspecs)
+    patch = repo.run(*command, stdin=stdin).checked().data
+    lines = repo.git("patch-id", "--stable", stdin=patch).splitlines() if patch else []
+    return {commit: id_ for id_, commit in map(str.split, lines)}
+
+
+def patch_id(repo: Repo, old: str, new: str, pathspecs: Sequence[str] = ()) -> str:
+    return next(iter(patch_ids(repo, [f"{new} {old}"], pathspecs).values()), "")

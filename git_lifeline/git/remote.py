@@ -41,6 +41,14 @@ def code_remote(repo: Repo) -> str | None:
     return upstream if upstream in names else None
 
 
+def upstream(repo: Repo) -> str | None:
+    """In a fork's clone, the remote of the project that it was forked from."""
+    home = code_remote(repo)
+    tracked = (repo.config.get(f"branch.{name}.remote") for name in _USUAL)
+    found = (name for name in ("upstream", *tracked) if name and name in remotes(repo))
+    return next((name for name in found if home and address(repo, name) != address(repo, home)), None)
+
+
 def address(repo: Repo, remote: str) -> str | None:
     """Which repository a remote means: its URL, less whatever differs between ways to reach it."""
     urls = repo.config.get_all(f"remote.{remote}.url")

@@ -171,8 +171,11 @@ class Config:
         else:
             self._change("--fixed-value", "--unset-all", "--", key, value)
 
+    def reload(self) -> None:
+        self.__dict__.pop("_values", None)
+
     def _change(self, *args: str) -> None:
         result = self._repo.run("config", "--local", *args)
-        self.__dict__.pop("_values", None)
+        self.reload()
         if result.status != 5:  # Nothing to unset.
             result.checked()

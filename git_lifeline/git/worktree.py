@@ -1,6 +1,7 @@
 """Questions about the work tree and its branch. None of them touches the index."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -65,10 +66,12 @@ def is_modified(repo: Repo, path: str) -> bool:
     return bool(repo.git("--literal-pathspecs", "status", "--porcelain", "--", path))
 
 
-def ever_committed(repo: Repo, folder: Path) -> set[Path]:
-    """The files that any commit on HEAD's history has added under `folder`."""
-    options = "-z --format= --name-only --diff-filter=A --no-renames --no-show-signature HEAD"
-    listing = repo.try_git("--literal-pathspecs", "log", *options.split(), "--", str(folder)) or ""
+def ever_committed(repo: Repo, folder: Path, revisions: Sequence[str]) -> set[Path]:
+    """The files that any commit reached from `revisions` has added under `folder`."""
+    options = "-z --format= --name-only --diff-filter=A --no-renames --no-show-signature"
+    listing = (
+        repo.try_git("--literal-pathspecs", "log", *options.split(), *revisions, "--", str(folder)) or ""
+    )
     return {repo.root / path.strip("\n") for path in listing.split("\0") if path.strip()}
 
 

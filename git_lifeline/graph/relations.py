@@ -38,7 +38,7 @@ def relate(writer: Writer, source: str, target: str, rel: str, why: str) -> Outc
 
 def _standing(catalog: Catalog, prefix: str) -> str:
     row = catalog.row(catalog.resolve(prefix))
-    if not row.standing:
+    if row.superseded:
         heirs = catalog.successors(row.id)
         hint = f"use its replacement, {heirs[0][:8]}" if heirs else "relate entries that stand"
         raise InvalidInput(f"{row.id[:8]} is superseded, so the relation would not count", hint=hint)
@@ -51,8 +51,8 @@ def graph(catalog: Catalog, prefix: str | None, direction: str, depth: int, rels
     @cache
     def node(id_: str) -> Node:
         row = catalog.row(id_)
-        heirs = () if row.standing else catalog.successors(id_)
-        return Node(id_, row.kind, row.summary, not row.standing, heirs, drift(catalog.entry(id_).body))
+        heirs = catalog.successors(id_) if row.superseded else ()
+        return Node(id_, row.kind, row.summary, row.superseded, heirs, drift(catalog.entry(id_).body))
 
     def now(id_: str) -> Sequence[str]:
         return node(id_).replaced_by if node(id_).superseded else [id_]

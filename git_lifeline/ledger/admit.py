@@ -8,6 +8,7 @@ from git_lifeline.errors import InvalidInput, LifelineError
 from git_lifeline.ledger import policy
 from git_lifeline.model import body as bodies
 from git_lifeline.model import secrets
+from git_lifeline.model.branch import is_landing
 from git_lifeline.model.entry import HUMAN, Entry
 from git_lifeline.model.policy import Policy, Route
 from git_lifeline.model.record import Record
@@ -70,6 +71,7 @@ class Gate:
         kinds = [entry.kind for entry in entries]
         # `pin` writes a note, but the field counts on an entry of any kind, and a decision can pin itself.
         kinds += ["note" for entry in entries if entry.pins]
+        kinds += ["decision" for entry in entries if is_landing(entry)]  # It puts one in force for everybody.
         kinds = list(dict.fromkeys(kinds))
         route = self._policy.route(agent, kinds)
         if route == "deny" or (route == "propose" and self._source is Source.IMPORT):

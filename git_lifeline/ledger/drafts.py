@@ -10,16 +10,18 @@ from functools import partial
 
 from git_lifeline.credentials import redact
 from git_lifeline.errors import InvalidInput
-from git_lifeline.ledger import read, threads
+from git_lifeline.ledger import read, threads, workflow
 from git_lifeline.ledger.open import Ledger, open_ledger, split_id
 from git_lifeline.ledger.write import Writer
 from git_lifeline.model import body as bodies
 from git_lifeline.model.body import MAIN
+from git_lifeline.model.branch import DETACHED
 from git_lifeline.model.checkpoint import Progress
 from git_lifeline.model.draft import Draft, Outcome, tidy_body, tidy_line
 from git_lifeline.model.entry import MAX_PARENTS, Entry, check_kind
 from git_lifeline.model.row import Row
 from git_lifeline.model.text import clip, one_of, short_ids
+from git_lifeline.store import branches
 from git_lifeline.store.catalog import Catalog
 
 
@@ -48,8 +50,32 @@ def record(writer: Writer, draft: Draft, *, propose: bool = False) -> Outcome:
         parents = parents or threads.default_parents(catalog, thread)
         if old and old.id not in parents:
             parents.append(old.id)
+        corrected = parents if kind == "correction" else [old.id] if old else []
+        is_decisive = kind == "decision" or (
+            bool(corrected) and all(_decides(catalog, id_) for id_ in corrected)
+        )
+        pending = _pending(ledger) if is_decisive and not draft.everywhere else {}
+        if pending and kind in ("decision", "correction"):
+            body = bodies.with_last_field(body, "pending", pending["pending"])
         entry = writer.entry(kind, summary, body, parents, draft.dedup_key)
-        return writer.submit(entry, *([_replacing(entry, old)] if old else []), propose=propose)
+        return writer.submit(entry, *([_replacing(entry, old, pending)] if old else []), propose=propose)
+
+
+def _decides(catalog: Catalog, id_: str) -> bool:
+    """Whether an entry is a decision, or a correction that bears only on decisions."""
+    entry = catalog.entry(id_) if catalog.find(id_) else None
+    if entry and entry.kind == "correction":
+        return all(_decides(catalog, parent) for parent in entry.parents)
+    return bool(entry and entry.kind == "decision")
+
+
+def _pending(ledger: Ledger) -> dict[str, str]:
+    """The field that makes an entry wait for the branch that is checked out, if it should."""
+    if not (branch := workflow.side_branch(ledger)):
+        return {}
+    from git_lifeline.ledger.branches.writing import claim
+
+    return {"pending": " ".join(claim(ledger, branch))}
 
 
 def resolve_parents(ledger: Ledger, texts: Sequence[str]) -> tuple[list[str], list[str]]:
@@ -77,12 +103,14 @@ def _in_thread(thread: str, fields: Mapping[str, str] | None = None) -> dict[str
     return ({} if thread == MAIN else {"thread": thread}) | dict(fields or {})
 
 
-def _replacing(new: Entry, old: Row) -> Entry:
+def _replacing(new: Entry, old: Row, pending: Mapping[str, str]) -> Entry:
     return replace(
         new,
         kind="correction",
         summary=clip(f"Replaced: {redact(old.summary)}", 200),
-        body=bodies.compose(_in_thread(new.thread, {"replaced-by": new.id}), f"Now: {new.summary}"),
+        body=bodies.compose(
+            _in_thread(new.thread, {"replaced-by": new.id, **pending}), f"Now: {new.summary}"
+        ),
         parents=[old.id],
         ts=new.ts + timedelta(microseconds=1),
         dedup_key=None,
@@ -90,12 +118,13 @@ def _replacing(new: Entry, old: Row) -> Entry:
     )
 
 
-def retract(writer: Writer, prefix: str, why: str, summary: str | None) -> Outcome:
+def retract(writer: Writer, prefix: str, why: str, summary: str | None, *, everywhere: bool) -> Outcome:
     catalog = writer.ledger.catalog
     target = catalog.row(catalog.resolve(prefix))
     summary = summary or clip(f"Retracted: {redact(target.summary)}", 200)
     replaced = read.replaced_only_by(catalog.entry(target.id), partial(read.show, writer.ledger))
-    outcome = record(writer, Draft("correction", summary, why, thread=target.thread, parents=[target.id]))
+    draft = Draft("correction", summary, why, target.thread, [target.id], everywhere=everywhere)
+    outcome = record(writer, draft)
     for old in replaced:
         writer.ledger.reporter.notice(
             f"{old.entry.id[:8]}, which {target.id[:8]} replaced, stays superseded",
@@ -107,10 +136,10 @@ def retract(writer: Writer, prefix: str, why: str, summary: str | None) -> Outco
 def decision_in_force(catalog: Catalog, prefix: str, done: str) -> Row:
     """The entry that is to be `done`, as in "pinned"."""
     target = catalog.row(catalog.resolve(prefix))
-    if target.kind == "decision" and target.standing:
+    if target.kind == "decision" and not target.superseded:
         return target
-    what = target.kind if target.standing else f"superseded {target.kind}"
-    heirs = [] if target.standing else catalog.successors(target.id)
+    what = f"superseded {target.kind}" if target.superseded else target.kind
+    heirs = catalog.successors(target.id) if target.superseded else []
     instead = f"{short_ids(heirs)} has replaced it" if heirs else "`git lifeline context` lists them"
     raise InvalidInput(
         f"{target.id[:8]} is {one_of(what)}", hint=f"only a decision in force can be {done}; {instead}"
@@ -153,7 +182,7 @@ def checkpoint(
     merged, cites = resolve_parents(ledger, parents)
     with ledger.writing():
         catalog = ledger.catalog
-        key = threads.thread_key(catalog, thread, ledger.name)
+        key = (not thread and _branch_thread(ledger)) or threads.thread_key(catalog, thread, ledger.name)
         if (opening := catalog.find(key)) and opening.kind == "open" and not opening.standing:
             hint = (
                 f"use another thread, or retract {catalog.corrections_of(key)[0].id[:8]} to reopen this one"
@@ -162,6 +191,9 @@ def checkpoint(
         live = catalog.live_checkpoints(key, MAX_PARENTS - len(merged))[::-1]
         earlier = [Progress.read(catalog.entry(row.id).body) for row in live]
         carried = [state for state in earlier if state != Progress()] or _last_known(catalog, key)
+        owner = not thread and live and branches.key_of_thread(catalog.db, key, live[-1].micros)
+        if owner and owner not in ledger.branch_keys:  # An earlier branch of this name had another goal.
+            earlier, carried = [], []
         progress = progress.continuing(carried if writer.allow_secret else list(map(_redacted, carried)))
         if earlier == [progress] and not catalog.threads(key)[0].closed and {*merged} <= {live[0].id}:
             return unchanged(live[0])
@@ -172,6 +204,16 @@ def checkpoint(
             catalog, key
         )
         return writer.submit(writer.entry("checkpoint", summary, body, above))
+
+
+def _branch_thread(ledger: Ledger) -> str | None:
+    branch = workflow.side_branch(ledger)
+    if branch is None or branch == DETACHED:
+        return None
+    from git_lifeline.ledger.branches import checkout, writing
+
+    writing.claim(ledger, branch)
+    return checkout.thread_of(ledger, branch)
 
 
 def _redacted(state: Progress) -> Progress:

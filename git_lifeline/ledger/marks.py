@@ -8,7 +8,7 @@ from typing import NamedTuple
 from git_lifeline.ledger.open import Ledger, known_lines, open_ledger
 from git_lifeline.model.origin import Origin, origins
 from git_lifeline.model.row import Row
-from git_lifeline.model.text import short_ids
+from git_lifeline.model.text import clip, one_line, short_ids
 
 
 class Marks(NamedTuple):
@@ -23,10 +23,16 @@ class Marks(NamedTuple):
     """For a promoted copy whose source has been superseded, that source as `line:id`."""
     followed_by: Sequence[str] = ()
     """For a checkpoint that is no longer live, those of its thread that are."""
+    pending: str | None = None
+    """The branch that it was written on, until it lands."""
+    pending_elsewhere: bool = False
+    """It is out of force only because that branch is not checked out."""
 
     def words(self, *, compact: bool = False) -> list[str]:
         found = ["pinned"] if self.pinned else []
-        if self.replaced_by:
+        if self.pending_elsewhere:
+            found.append(f"pending on {clip(one_line(self.pending or ''), 60)}")
+        elif self.replaced_by:
             found.append(f"superseded, replaced by {short_ids(self.replaced_by)}")
         elif self.superseded_by:
             found.append(f"superseded by {short_ids(self.superseded_by)}")
@@ -53,14 +59,18 @@ class Marker:
 
     def marks(self, row: Row) -> Marks:
         catalog = self._catalog
-        if not row.standing:
-            return Marks([one.id for one in catalog.corrections_of(row.id)], catalog.successors(row.id))
+        if row.elsewhere:
+            return Marks(pending=row.pending, pending_elsewhere=True)
+        if row.superseded:
+            corrections = [one.id for one in catalog.corrections_of(row.id)]
+            return Marks(corrections, catalog.successors(row.id), pending=row.pending)
         live = self._live(row.thread) if row.kind == "checkpoint" else []
         return Marks(
             contested_by=self.rivals.get(row.id, ()),
             pinned=row.kind == "decision" and bool(catalog.pins_of(row.id)),
             stale_origin=self._stale_origin(row.id) if row.id in self._copies else None,
             followed_by=() if row.id in live else live,
+            pending=row.pending,
         )
 
     @cached_property
@@ -83,6 +93,6 @@ class Marker:
             with nullcontext(ledger) if here else open_ledger(ledger.repo, line, ledger.reporter) as other:
                 for origin in (origin for origin in sources if origin.line == line):
                     matches = other.catalog.matching(origin.id)
-                    if len(matches) == 1 and not other.catalog.row(matches[0]).standing:
+                    if len(matches) == 1 and other.catalog.row(matches[0]).superseded:
                         stale[origin] = str(Origin(line, matches[0]))
         return stale

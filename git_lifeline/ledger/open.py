@@ -17,7 +17,7 @@ from git_lifeline.git.repo import TEAM_CONFIG, Config, Repo
 from git_lifeline.ledger import intake
 from git_lifeline.report import Reporter
 from git_lifeline.store import binding as bindings
-from git_lifeline.store import names, trees
+from git_lifeline.store import branches, names, trees
 from git_lifeline.store.binding import Binding
 from git_lifeline.store.item import Item
 from git_lifeline.store.line import Line, cache_folder
@@ -59,8 +59,16 @@ class Ledger(Line):
         self.open(tips)
         if take_in:
             self.take_in()
+            self.follow_branches()
         if self.tips:
             self.mark_privacy()
+
+    def follow_branches(self) -> None:
+        """Land what has been merged, and put the pending entries of this checkout in force."""
+        if branches.are_in_use(self.catalog.db):
+            from git_lifeline.ledger.branches.checkout import follow
+
+            follow(self)
 
     def list_refs(self) -> dict[str, str]:
         """Our tips, and as a side effect the remote's, in one git call."""

@@ -8,8 +8,9 @@ from git_lifeline import files
 from git_lifeline.errors import InvalidInput
 from git_lifeline.git import remote as remotes
 from git_lifeline.git import worktree
-from git_lifeline.ledger import view_file
+from git_lifeline.ledger import view_file, workflow
 from git_lifeline.ledger.open import Ledger
+from git_lifeline.model.branch import pending_of
 from git_lifeline.model.entry import Entry
 from git_lifeline.model.record import DIRECT
 from git_lifeline.store import facts, names
@@ -24,11 +25,13 @@ def _folder(ledger: Ledger) -> Path:
     return ledger.repo.root / names.OUTBOX / names.escape(ledger.name)
 
 
+def file_name(item: Item) -> str:
+    """After its bytes, so that two branches can never add different files at one path."""
+    return f"{'entry' if isinstance(item.value, Entry) else 'record'}-{item.digest[:32]}.json"
+
+
 def _file(ledger: Ledger, item: Item) -> Path:
-    """Named by its bytes, so that two branches can never add different files at one path."""
-    return (
-        _folder(ledger) / f"{'entry' if isinstance(item.value, Entry) else 'record'}-{item.digest[:32]}.json"
-    )
+    return _folder(ledger) / file_name(item)
 
 
 def is_in_use(ledger: Ledger) -> bool:
@@ -37,7 +40,16 @@ def is_in_use(ledger: Ledger) -> bool:
     if setting == "never" or not (ledger.binding.public and ledger.repo.work_tree):
         return False
     cut_off = not config.flag("lifeline.initialized") or config.flag(f"lifeline.{ledger.name}.refused")
-    return setting == "always" or bool(cut_off and remotes.remotes(ledger.repo))
+    return setting == "always" or bool(cut_off and remotes.remotes(ledger.repo)) or _is_fork(ledger)
+
+
+def _is_fork(ledger: Ledger) -> bool:
+    """Its refs go only to the fork, and under a workflow no view on its branches carries entries upstream."""
+    repo, remote = ledger.repo, ledger.binding.remote
+    is_apart = remote and (
+        remotes.upstream(repo) not in (None, remote) or remotes.pushes_elsewhere(repo, remote)
+    )
+    return bool(is_apart and workflow.workflow_of(ledger))
 
 
 def deliver(ledger: Ledger, items: Sequence[Item], *, keep_clean: bool = False) -> None:
@@ -66,13 +78,15 @@ def _fill(ledger: Ledger, new: Sequence[Item], *, all_in_view: bool) -> None:
 
     def is_stranded(item: Item) -> bool:
         in_view = isinstance(item.value, Entry) and (all_in_view or grammar.mentions(shown, item.value.id))
-        return not in_view and not _file(ledger, item).exists()
+        return not (in_view or _file(ledger, item).exists() or _is_another_branchs(ledger, item))
 
     if len(new) > _MAX_FILES and not all_in_view:
         raise InvalidInput(f"{len(new):,} files are too many for it")
     stranded = {_file(ledger, item): item for item in filter(is_stranded, unsent)}
-    # One that was committed, and is gone, was pruned by somebody whose remote has it.
-    pruned = worktree.ever_committed(ledger.repo, _folder(ledger)) if stranded else set()
+    # One that was committed, and is gone, was pruned by somebody whose remote has it. A fork has many
+    # branches, and an untracked copy of one's file would stop git from switching back to it.
+    history = ["HEAD", "--branches"] if _is_fork(ledger) else ["HEAD"]
+    pruned = worktree.ever_committed(ledger.repo, _folder(ledger), history) if stranded else set()
     for file in stranded.keys() - pruned:
         files.replace(file, stranded[file].data, via=ledger.scratch)
     waiting = [item.path for item in unsent[-_MAX_FILES:] if _file(ledger, item) not in pruned]
@@ -82,8 +96,18 @@ def _fill(ledger: Ledger, new: Sequence[Item], *, all_in_view: bool) -> None:
         ledger.reporter.notice("in a sparse checkout, `git add` may pass over the outbox", hint=hint)
 
 
+def _is_another_branchs(ledger: Ledger, item: Item) -> bool:
+    """In this branch's outbox, it would land with this branch."""
+    entries = [item.value] if isinstance(item.value, Entry) else item.value.entries
+    waiting = (entry for entry in entries if not ledger.catalog.landings_of(entry.id))
+    return any(pending.key not in ledger.branch_keys for pending in map(pending_of, waiting) if pending)
+
+
 def _is_sent(ledger: Ledger, item: Item) -> bool:
-    tip = ledger.tracking.get(item.ref(ledger.name))
+    tips = ledger.tracking
+    if _is_fork(ledger) and not remotes.pushes_elsewhere(ledger.repo, ledger.binding.remote or ""):
+        tips = {}  # These are the fork's. Upstream prunes the files once it has their contents.
+    tip = tips.get(item.ref(ledger.name))
     return bool(tip and ledger.objects.find(f"{tip}:{item.path}"))
 
 

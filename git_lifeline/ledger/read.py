@@ -27,6 +27,8 @@ class EntryState:
     followed_by: Sequence[str] = ()
     gist: str = ""
     """What was chosen and why, in a few of its own sentences."""
+    pending: str | None = None
+    pending_elsewhere: bool = False
 
     @property
     def superseded(self) -> bool:
@@ -39,7 +41,10 @@ def marks_of(state: EntryState) -> Marks:
 
 def states(ledger: Ledger, rows: Sequence[Row]) -> list[EntryState]:
     marker, catalog = Marker(ledger), ledger.catalog
-    return [EntryState(catalog.entry(row.id), ledger.name, *marker.marks(row), row.gist.text) for row in rows]
+    return [
+        EntryState(catalog.entry(row.id), ledger.name, gist=row.gist.text, **marker.marks(row)._asdict())
+        for row in rows
+    ]
 
 
 def show(ledger: Ledger, prefix: str) -> EntryState:
@@ -72,5 +77,5 @@ def all_threads(catalog: Catalog) -> list[Thread]:
     found = catalog.threads()
     keys = {thread.key for thread in found}
     waiting = (row for row in catalog.history(kind="open") if row.id not in keys)
-    found += (Thread(row.id, row.summary, 0, row.id, row.ts, not row.standing) for row in waiting)
+    found += (Thread(row.id, row.summary, 0, row.id, row.ts, row.superseded) for row in waiting)
     return sorted(found, key=lambda thread: thread.updated, reverse=True)

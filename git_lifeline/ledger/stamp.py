@@ -21,21 +21,21 @@ def stamp(repo: Repo, user: str, revision: str | None) -> Code | None:
     else:
         return None
     code = code_of(history.describe(repo, status.commit)) if status.commit else Code()
-    return replace(code, branch=_text(status.branch), paths=_paths(status.changed), user=_text(user))
+    return replace(code, branch=safe_text(status.branch), paths=_paths(status.changed), user=safe_text(user))
 
 
 def code_of(commit: Commit) -> Code:
-    subject = _text(commit.subject)[:MAX_CODE_SUBJECT]
+    subject = safe_text(commit.subject)[:MAX_CODE_SUBJECT]
     return Code(
         commit=commit.id, author=commit.email, date=commit.date, files=_paths(commit.changes), subject=subject
     )
 
 
-def _text(value: str) -> str:
+def safe_text(value: str) -> str:
     """Nobody typed this for the entry, so a credential in it is left out rather than refused."""
     return "" if secrets.find(value) else os.fsencode(value).decode(errors="replace")
 
 
 def _paths(paths: Iterable[str]) -> tuple[str, ...]:
     ours = [path for path in paths if not names.is_bookkeeping(path)][:MAX_CODE_PATHS]
-    return tuple(filter(None, map(_text, ours)))
+    return tuple(filter(None, map(safe_text, ours)))

@@ -67,7 +67,7 @@ class Writer:
             checksummed=True,
         )
         # Saying again what was since superseded (pin, unpin, pin) is a new statement, so it needs a new id.
-        while (twin := self.ledger.catalog.find(entry.id)) and not twin.standing:
+        while (twin := self.ledger.catalog.find(entry.id)) and twin.superseded:
             entry = replace(entry, body=bodies.compose({}, body, f"repeats: {twin.id}"), id="")
         return entry
 
@@ -181,7 +181,7 @@ def _propose(ledger: Ledger, entries: Sequence[Entry]) -> tuple[Outcome, Record 
     catalog, first = ledger.catalog, entries[0]
     for id_ in catalog.proposals_like(entries):
         if row := catalog.find(id_):
-            if row.standing and row.kind != "checkpoint":
+            if not row.superseded and row.kind != "checkpoint":
                 return Outcome("duplicate", id_, row.kind, row.summary), None
         elif verdicts := catalog.records(REJECTED, about=id_):
             raise AlreadyRejected(verdicts[0])

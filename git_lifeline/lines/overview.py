@@ -75,7 +75,7 @@ def _sightings(ledger: Ledger, entries: Sequence[Entry]) -> list[Sighting]:
             entry.id,
             entry.kind,
             entry.summary,
-            superseded=not ledger.catalog.row(entry.id).standing,
+            superseded=ledger.catalog.row(entry.id).superseded,
             origin=next(map(str, origins(entry.body)), None),
             stale_origin=marker.marks(ledger.catalog.row(entry.id)).stale_origin,
         )

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Mapping
 MAIN = "main"
 SECTIONS = ("goal", "done", "next", "blocked", "tried")
 
+BRANCH = r"[^\x00-\x20\x7f]{1,255}"
+
 _ID = "[0-9a-f]{64}"
 # Spelt without \w, whose meaning grows with Python's Unicode tables: an entry's home must never move.
 _THREAD = r"(?:[A-Za-z0-9_./-]|[^\x00-\xa0\s]){1,64}"
@@ -19,7 +21,13 @@ _FIELDS = {
     "to": _ID,
 }
 # Older versions end the leading block at these. They come last in it, so that all read the rest alike.
-_LAST_FIELDS = {"link": _ID, "unlink": _ID}
+_LAST_FIELDS = {
+    "link": _ID,
+    "unlink": _ID,
+    "pending": f"{_ID} {BRANCH}",
+    "lands": _ID,
+    "landed-in": "[0-9a-f]{40}(?:[0-9a-f]{24})?",
+}
 _BLOCKS = ("labels", "spec", "status", "origin", "paths", "cites", *SECTIONS)
 
 _EOL = r"[ \t]*\r?(?:\n|\Z)"
@@ -109,6 +117,17 @@ def compose(leading: Mapping[str, str], *paragraphs: str) -> str:
     """A body from its leading fields and whichever of `paragraphs` are not empty."""
     head = "\n".join(f"{name}: {value}" for name, value in leading.items())
     return "\n\n".join(part for part in (head, *paragraphs) if part)
+
+
+def with_last_field(body: str, name: str, value: str) -> str:
+    """`body`, with one more field at the end of its leading block."""
+    end = _leading_end(body)
+    return compose({}, f"{body[:end].rstrip()}\n{name}: {value}".lstrip(), body[end:].lstrip("\r\n"))
+
+
+def without_last_field(body: str, name: str) -> str:
+    end = _leading_end(body)
+    return (re.sub(rf"(?m)^{name}:.*\n?", "", body[:end]) + body[end:]).lstrip("\r\n")
 
 
 def prose(body: str) -> str:

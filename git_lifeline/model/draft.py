@@ -20,6 +20,8 @@ class Draft:
     paths: Sequence[str] = ()
     """Relative to the top of the work tree."""
     dedup_key: str | None = None
+    everywhere: bool = False
+    """It does not wait for its branch to be merged."""
 
 
 @dataclass(frozen=True, slots=True)

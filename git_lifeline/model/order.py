@@ -1,9 +1,10 @@
 """Order and standing, as pure functions of a set of entries."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from datetime import UTC, datetime, timedelta
 from heapq import heapify, heappop, heappush
 
+from git_lifeline.model.branch import is_landing, pending_of
 from git_lifeline.model.entry import Entry
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -45,13 +46,17 @@ def ordered(entries: Iterable[Entry]) -> list[Entry]:
     return sorted(by_id.values(), key=lambda entry: (rank_of[entry.id], entry.id))
 
 
-def superseded(entries: Iterable[Entry]) -> set[str]:
-    """The ids that a standing correction supersedes."""
+def out_of_force(entries: Iterable[Entry], keys: Container[str] = ()) -> set[str]:
+    """The ids that a standing correction supersedes, or that wait for a branch other than those of `keys`."""
     retired: set[str] = set()
-    # A correction's rank exceeds its target's, so newest-first settles it in one pass.
+    landed: set[str] = set()
+    # A correction's or a landing's rank exceeds its target's, so newest-first settles it in one pass.
     for entry in reversed(ordered(entries)):
+        if (pending := pending_of(entry)) and pending.key not in keys and entry.id not in landed:
+            retired.add(entry.id)
         if entry.id not in retired:
             retired.update(entry.supersedes)
+            landed.update(entry.parents if is_landing(entry) else ())
     return retired
 
 

@@ -32,4 +32,5 @@ def origins(body: str) -> list[Origin]:
 def copy_of(entry: Entry, line: str) -> Entry:
     """With no parents, so that whoever promotes `entry` from `line` makes the same copy."""
     origin = bodies.map_block("origin", {"line": line, "id": entry.id})
-    return replace(entry, body=bodies.compose({}, entry.body, origin), parents=(), dedup_key=None, id="")
+    body = bodies.without_last_field(entry.body, "pending")  # The other line has no record of its branch.
+    return replace(entry, body=bodies.compose({}, body, origin), parents=(), dedup_key=None, id="")

@@ -1,4 +1,4 @@
-"""The review trail: proposals, verdicts on them, and the writes that agents made directly."""
+"""The review ref's records: proposals, verdicts, agents' direct writes, and the states of branches."""
 
 import json
 from collections.abc import Sequence
@@ -6,22 +6,24 @@ from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from git_lifeline.model import blob
+from git_lifeline.model.branch import BranchState, state_from
 from git_lifeline.model.digest import sha256
 from git_lifeline.model.entry import Entry
 
-PROPOSAL, APPROVED, REJECTED, DIRECT = "proposal", "approved", "rejected", "direct"
+PROPOSAL, APPROVED, REJECTED, DIRECT, PUSH = "proposal", "approved", "rejected", "direct", "push"
 
 
 class Record(NamedTuple):
     type: str
-    """One of the four above. A later version's types are carried, and otherwise ignored."""
+    """One of the five above. A later version's types are carried, and otherwise ignored."""
     id: str
-    """The entry that this is about. A proposal goes by the id of its first entry."""
+    """The entry that this is about. A proposal goes by the id of its first entry, a push by its key."""
     ts: datetime
     by: str
     why: str = ""
     entries: Sequence[Entry] = ()
     """What approving a proposal records: an entry, and its correction if it replaces one."""
+    branch: BranchState | None = None
 
 
 def wording(entries: Sequence[Entry]) -> str:
@@ -42,6 +44,8 @@ def encode(record: Record) -> bytes:
         data["why"] = record.why
     if record.entries:
         data["entries"] = [blob.as_json(entry) for entry in record.entries]
+    if record.branch:
+        data["branch"] = record.branch.as_json()
     return blob.dump(data)
 
 
@@ -49,7 +53,8 @@ def from_json(data: dict[str, Any]) -> Record:
     ts = datetime.fromisoformat(data["ts"])
     ts = ts.astimezone(UTC) if ts.tzinfo else ts.replace(tzinfo=UTC)
     entries = tuple(map(blob.from_json, data.get("entries", ())))
-    return Record(data["type"], data["id"], ts, data["by"], data.get("why", ""), entries)
+    branch = state_from(data.get("branch")) if data["type"] == PUSH else None
+    return Record(data["type"], data["id"], ts, data["by"], data.get("why", ""), entries, branch)
 
 
 def decode(stored: bytes) -> Record:

@@ -17,7 +17,16 @@ class Row(NamedTuple):
     agent: str
     summary: str
     standing: bool
+    """Whether it is in force in this checkout."""
     gist: Gist
+    pending: str | None = None
+    """The branch that it was written on, until it lands."""
+    elsewhere: bool = False
+    """It is out of force only because that branch is not checked out."""
+
+    @property
+    def superseded(self) -> bool:
+        return not (self.standing or self.elsewhere)
 
     @property
     def ts(self) -> datetime:

@@ -14,6 +14,7 @@ from git_lifeline.ledger.marks import Marker, Marks
 from git_lifeline.ledger.open import Ledger, each_ledger
 from git_lifeline.model import body as bodies
 from git_lifeline.model import links
+from git_lifeline.model.branch import TOOL, is_landing
 from git_lifeline.model.entry import Entry, check_kind
 from git_lifeline.model.row import Row
 from git_lifeline.model.text import marked, short_ids
@@ -23,7 +24,7 @@ from git_lifeline.store import names
 from git_lifeline.store.catalog import Catalog
 
 _DEMOTION = 0.6
-_ID_LINE = re.compile(r"(?m)^(?:thread|pin|from|to|repeats): [0-9a-f]{64}\r?$")
+_ID_LINE = re.compile(r"(?m)^(?:thread|pin|from|to|repeats|pending): [0-9a-f]{64}(?: \S+)?\r?$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,11 +48,14 @@ class Hit:
     superseded_by: Sequence[str] = ()
     snippet_adds: bool = True
     """The snippet has a word of the question that the summary and the gist lack, or there is no gist."""
+    pending: str | None = None
+    pending_elsewhere: bool = False
 
 
 def hit_lines(hit: Hit, *, with_line: bool = False) -> Iterator[str]:
     replaced, followed = ((), hit.replaced_by) if hit.stale else (hit.replaced_by, ())
     marks = Marks(hit.superseded_by, replaced, hit.contested_by, hit.pinned, hit.stale_origin, followed)
+    marks = marks._replace(pending=hit.pending, pending_elsewhere=hit.pending_elsewhere)
     anchor = short_ids([f"{hit.line}:{hit.id}" if with_line else hit.id])
     yield f"[{anchor}] {marked([hit.kind, *marks.words()], hit.summary)}"
     if hit.gist:
@@ -72,10 +76,12 @@ class _Corpus:
 
 
 def _is_bookkeeping(entry: Entry) -> bool:
-    """Pins, links and replacements only point to another entry, and would compete with it."""
+    """Pins, links, landings and replacements only point to another entry, and would compete with it."""
     if entry.kind == "correction":
         return "replaced-by" in bodies.fields(entry.body)
-    return entry.kind == "note" and bool(bodies.pin_of(entry.kind, entry.body) or links.target_of(entry))
+    return entry.kind == "note" and bool(
+        entry.pins or links.target_of(entry) or is_landing(entry) or entry.author == TOOL
+    )
 
 
 def searcher(ledger: Ledger) -> Searcher:
@@ -107,7 +113,7 @@ def recall(
     marks = cache(Marker(ledger).marks)
     heirs = {row: [*map(catalog.row, marks(row).replaced_by or marks(row).followed_by)] for row in scores}
     for row, score in list(scores.items()):
-        if not row.standing:  # Whoever asks about the old decision needs the new one, whatever its words.
+        if row.superseded:  # Whoever asks about the old decision needs the new one, whatever its words.
             for heir in filter(wanted, heirs[row]):
                 scores[heir] = max(scores.get(heir, 0), score)
     for row, above in heirs.items():
@@ -124,7 +130,7 @@ def recall(
         its = marks(row)
         return Hit(
             *(row.id, row.kind, row.summary, round(scores[row], 4), snippet),
-            superseded=not row.standing,
+            superseded=row.superseded,
             stale=bool(its.followed_by),
             replaced_by=[*its.replaced_by, *its.followed_by],
             thread=row.thread,
@@ -135,6 +141,8 @@ def recall(
             contested_by=its.contested_by,
             superseded_by=its.superseded_by,
             snippet_adds=not gist or bool(engine.snippet(query, snippet, f"{row.summary} {gist}")),
+            pending=its.pending,
+            pending_elsewhere=its.pending_elsewhere,
         )
 
     return list(map(hit, best))

@@ -1,7 +1,7 @@
 """Queries on a line's catalog, the SQLite cache of its entries."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 
 from git_lifeline.errors import AmbiguousId, InvalidInput, NotApproved, UnknownId
@@ -16,13 +16,24 @@ from git_lifeline.store import facts
 from git_lifeline.store.database import Database
 from git_lifeline.store.item import Item
 
-_ROW = """SELECT id, rank, micros, kind, thread, author, agent, summary, standing, choice, reason, gist
-    FROM entries"""
+# The column `standing` is the default branch's, and `flipped` lists where this checkout differs.
+_STANDS = "(standing != (entries.id IN flipped))"
+_COLUMNS = f"""SELECT id, rank, micros, kind, thread, author, agent, summary, {_STANDS},
+    choice, reason, gist, CASE WHEN pending THEN branch END"""
 _NEWEST = "ORDER BY rank DESC, id DESC"
+_OLDEST = "ORDER BY rank, id"
+_WAITING = """INDEXED BY pending WHERE pending AND NOT EXISTS (
+    SELECT 1 FROM edges CROSS JOIN entries AS later ON later.id = child
+    WHERE parent = entries.id AND +later.kind = 'correction' AND ({}))"""
+_UNSETTLED = _WAITING.format(
+    "later.standing != (later.id IN flipped) OR +later.branch_key = entries.branch_key"
+)
+_ELSEWHERE = f"{_UNSETTLED} AND +kind = 'decision' AND id NOT IN flipped"
 _LIVE = "INDEXED BY live JOIN (SELECT key FROM threads WHERE NOT closed) ON key = thread WHERE live"
 _PENDING = """FROM records AS proposal WHERE type = 'proposal'
     AND NOT EXISTS (SELECT 1 FROM records WHERE type IN ('approved', 'rejected') AND id = proposal.id)
     AND NOT EXISTS (SELECT 1 FROM entries WHERE id = proposal.id OR dedup_key = proposal.dedup_key)"""
+_LANDED = "FROM entries INDEXED BY landings CROSS JOIN edges ON child = id WHERE lands AND +standing"
 _PAGE = 500
 
 
@@ -39,12 +50,23 @@ class Catalog:
         self.db = db
 
     def _rows(self, clause: str, *args: object) -> list[Row]:
-        return list(self._each(clause, *args))
+        return list(self._each(f"{_COLUMNS} FROM entries {clause}", *args))
 
-    def _each(self, clause: str, *args: object) -> Iterator[Row]:
+    def _each(self, query: str, *args: object) -> Iterator[Row]:
         """Rows as they are asked for. Writers wait until the iterator ends or is dropped."""
-        for *columns, choice, reason, text in self.db.sql(f"{_ROW} {clause}", args):
-            yield Row._make((*columns, Gist(choice, reason, text)))
+        for *columns, stands, choice, reason, text, branch in self.db.sql(query, args):
+            elsewhere = bool(branch) and not stands and not self.corrections_of(columns[0])
+            yield Row._make((*columns, stands, Gist(choice, reason, text), branch, elsewhere))
+
+    def _standing(self, index: str, test: str, order: str, *args: object) -> Iterator[Row]:
+        """The rows in force that pass `test`: those in an index of the stored standing, and the flipped."""
+        stored = "standing = 1" if index == "by_kind" else "standing"
+        return self._each(
+            f"{_COLUMNS} FROM entries INDEXED BY {index} WHERE {test} AND {stored} AND id NOT IN flipped"
+            f" UNION ALL {_COLUMNS} FROM flipped CROSS JOIN entries USING (id) WHERE {test} AND NOT standing"
+            f" {order}",
+            *args,
+        )
 
     # Single entries
 
@@ -103,7 +125,10 @@ class Catalog:
 
     def count(self, kind: str | None = None, *, standing: bool = False) -> int:
         column = "standing" if standing else "entries"
-        return self.db.one(f"SELECT sum({column}) FROM tally WHERE kind = coalesce(?, kind)", kind) or 0
+        of_kind = "WHERE kind = coalesce(?, kind)"
+        flips = f"SELECT sum(1 - 2 * standing) FROM flipped CROSS JOIN entries USING (id) {of_kind}"
+        stored: int = self.db.one(f"SELECT sum({column}) FROM tally {of_kind}", kind) or 0
+        return stored + (self.db.one(flips, kind) or 0) if standing else stored
 
     def kinds(self) -> dict[str, int]:
         return dict(self.db.sql("SELECT kind, entries FROM tally ORDER BY kind"))
@@ -135,29 +160,25 @@ class Catalog:
         return self._rows(f"WHERE {where} {_NEWEST} LIMIT ?", *given.values(), limit)
 
     def in_force(self, kind: str, limit: int = -1, *, newest_first: bool = False) -> list[Row]:
-        order = _NEWEST if newest_first else "ORDER BY rank, id"
-        return self._rows(f"WHERE kind = ? AND standing = 1 {order} LIMIT ?", kind, limit)
+        order = _NEWEST if newest_first else _OLDEST
+        return list(self._standing("by_kind", "kind = ?1", f"{order} LIMIT ?2", kind, limit))
 
     def open_entries(self) -> Iterator[Row]:
         """Those that stand, newest first."""
-        return self._each(f"WHERE kind = 'open' AND standing = 1 {_NEWEST}")
+        return self._standing("by_kind", "kind = 'open'", _NEWEST)
 
     def decisions(self, *, linked: bool, reasoned: bool, newest_first: bool) -> Iterator[Row]:
         """Those in force that do or do not name a path, and do or do not give a reason."""
-        order = _NEWEST if newest_first else "ORDER BY rank, id"
-        test = "kind = 'decision' AND standing AND linked = ? AND (reason = '') = ?"
-        return self._each(f"INDEXED BY decisions WHERE {test} {order}", linked, not reasoned)
+        test = "kind = 'decision' AND linked = ?1 AND (reason = '') = ?2"
+        return self._standing("decisions", test, _NEWEST if newest_first else _OLDEST, linked, not reasoned)
 
     def ids(self) -> list[str]:
         return self.db.column("SELECT id FROM entries ORDER BY rank, id")
 
-    def superseded(self) -> list[str]:
-        return self.db.column("SELECT id FROM entries WHERE NOT standing ORDER BY rank, id")
-
     def news(self, limit: int) -> list[Row]:
-        """The latest standing entries, less checkpoints and those that only pin, link or replace."""
-        test = "standing AND kind != 'checkpoint' AND NOT clerical"
-        return self._rows(f"INDEXED BY news WHERE {test} {_NEWEST} LIMIT ?", limit)
+        """The latest standing entries, less checkpoints and those that only pin, link, land or replace."""
+        test = "kind != 'checkpoint' AND NOT clerical"
+        return list(self._standing("news", test, f"{_NEWEST} LIMIT ?", limit))
 
     def blobs(self) -> Iterator[bytes]:
         """Every blob in order, a query each, so that a slow reader holds up no writer."""
@@ -204,18 +225,19 @@ class Catalog:
     def successors(self, id_: str) -> list[str]:
         """The standing entries that have taken an entry's place, however many replacements on."""
         return self.db.column(
-            """WITH RECURSIVE line (id) AS (
+            f"""WITH RECURSIVE line (id) AS (
                 VALUES (?) UNION SELECT successor FROM line CROSS JOIN edges ON parent = line.id
-                CROSS JOIN entries ON entries.id = child WHERE +standing AND +successor IS NOT NULL
-            ) SELECT id FROM line CROSS JOIN entries USING (id) WHERE standing ORDER BY +rank, +id
+                CROSS JOIN entries ON entries.id = child WHERE {_STANDS} AND +successor IS NOT NULL
+            ) SELECT id FROM line CROSS JOIN entries USING (id) WHERE {_STANDS} ORDER BY +rank, +id
             """,
             id_,
         )
 
     def replacements(self, limit: int) -> Iterator[Row]:
         """The decisions in force among the latest `limit` entries that replaced another, newest first."""
-        query = "SELECT successor FROM entries INDEXED BY replacements WHERE successor NOTNULL AND standing"
-        rows = map(self.find, self.db.column(f"{query} {_NEWEST} LIMIT ?", limit))
+        corrections = self._standing("replacements", "successor NOTNULL", f"{_NEWEST} LIMIT ?", limit)
+        query = "SELECT successor FROM entries WHERE id = ?"
+        rows = (self.find(self.db.one(query, row.id)) for row in corrections)
         return (row for row in rows if row and row.kind == "decision" and row.standing)
 
     def replaced_summaries(self, row: Row) -> list[str]:
@@ -225,7 +247,7 @@ class Catalog:
                 VALUES (?1, ?2, 0) UNION SELECT old.id, old.summary, old.rank FROM earlier
                 CROSS JOIN entries AS correction ON correction.successor = earlier.id
                 CROSS JOIN edges ON child = correction.id CROSS JOIN entries AS old ON old.id = parent
-                WHERE earlier.summary = ?2 AND +correction.standing
+                WHERE earlier.summary = ?2 AND correction.standing != (correction.id IN flipped)
             ) SELECT summary FROM earlier WHERE summary != ?2 GROUP BY 1 ORDER BY max(rank) DESC, 1
             """,
             row.id,
@@ -236,7 +258,7 @@ class Catalog:
         """Each entry that replaced something which others replaced too, with those rivals."""
         forks = self.db.column(
             "SELECT parent FROM entries INDEXED BY successors CROSS JOIN edges ON child = id"
-            " WHERE successor IS NOT NULL AND standing GROUP BY parent HAVING count(DISTINCT successor) > 1"
+            f" WHERE successor IS NOT NULL AND {_STANDS} GROUP BY parent HAVING count(DISTINCT successor) > 1"
         )
         rivals: dict[str, list[str]] = {}
         for heirs in map(self.successors, forks):
@@ -245,18 +267,58 @@ class Catalog:
         return rivals
 
     def pinned(self, limit: int = -1) -> list[Row]:
-        pins = "SELECT pin FROM entries WHERE pin IS NOT NULL AND standing"
+        pins = f"SELECT pin FROM entries WHERE pin IS NOT NULL AND {_STANDS}"
         return self._rows(
-            f"WHERE id IN ({pins}) AND +kind = 'decision' AND standing ORDER BY +rank, +id LIMIT ?", limit
+            f"WHERE id IN ({pins}) AND +kind = 'decision' AND {_STANDS} ORDER BY +rank, +id LIMIT ?", limit
         )
 
     def pins_of(self, id_: str) -> list[Row]:
-        return self._rows("WHERE pin = ? AND standing ORDER BY +rank, +id", id_)
+        return self._rows(f"WHERE pin = ? AND {_STANDS} ORDER BY +rank, +id", id_)
 
     def paths_of(self, id_: str) -> dict[str, tuple[str, str]]:
         """Each path that a decision is linked to or unlinked from, with how, and the entry that says so."""
         rows = self.db.sql("SELECT path, how, source FROM governed WHERE decision = ?", (id_,))
         return {path: (how, source) for path, how, source in rows}
+
+    # Branches
+
+    def waiting(self, before: datetime | None = None) -> list[Row]:
+        """The entries that have neither landed nor been dropped, oldest first."""
+        bound = to_micros(before) if before else 1 << 62
+        return self._rows(f"{_WAITING.format('+later.standing')} AND +micros < ? {_OLDEST}", bound)
+
+    def pending_elsewhere(self, limit: int = -1) -> list[Row]:
+        """The decisions that are in force only on other branches, newest first."""
+        return self._rows(f"{_ELSEWHERE} {_NEWEST} LIMIT ?", limit)
+
+    def count_pending_elsewhere(self) -> int:
+        return int(self.db.one(f"SELECT count(*) FROM entries {_ELSEWHERE}"))
+
+    def written_on(self, key: str) -> list[Row]:
+        """A branch's entries, landed or not, oldest first."""
+        return self._rows("WHERE branch_key = ? ORDER BY +rank, +id", key)
+
+    def branch_key(self, id_: str) -> str:
+        return self.db.one("SELECT branch_key FROM entries WHERE id = ?", id_) or ""
+
+    def replacing(self, id_: str) -> list[str]:
+        """The corrections that name an entry as the successor of what they supersede."""
+        return self.db.column("SELECT id FROM entries WHERE successor = ? ORDER BY +id", id_)
+
+    def landings_of(self, id_: str) -> list[Row]:
+        """Retracted ones too."""
+        return self._rows("JOIN edges ON id = child WHERE parent = ? AND lands ORDER BY +rank, +id", id_)
+
+    def landing_commits(self) -> dict[str, list[str]]:
+        """For each entry that has landed, the commits that brought its branch into the default branch."""
+        found: dict[str, list[str]] = {}
+        for id_, commit in self.db.sql(f"SELECT parent, landed_in {_LANDED} AND landed_in NOTNULL"):
+            found.setdefault(id_, []).append(commit)
+        return found
+
+    def landed_in(self, commits: Iterable[str]) -> set[str]:
+        query = f"SELECT parent {_LANDED} AND landed_in = ?"
+        return {id_ for commit in commits for id_ in self.db.column(query, commit)}
 
     # Threads
 
@@ -291,6 +353,10 @@ class Catalog:
 
     def count_records(self) -> int:
         return int(self.db.one("SELECT count(*) FROM records"))
+
+    def last_record(self) -> int:
+        """Grows with each record that arrives."""
+        return self.db.one("SELECT max(rowid) FROM records") or 0
 
     def record_blobs(self) -> list[bytes]:
         return self.db.column("SELECT data FROM records ORDER BY micros, digest")

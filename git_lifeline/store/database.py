@@ -20,11 +20,14 @@ CREATE TABLE entries (
     summary TEXT,
     choice TEXT, reason TEXT, gist TEXT,
     linked INT DEFAULT 0,     -- a decision that governs a path by name
-    standing INT DEFAULT 1,
+    standing INT DEFAULT 1,   -- on the default branch
     live INT,                 -- a standing checkpoint that no other follows
     closes INT,               -- a note that closes its thread
-    clerical INT,             -- it only pins, links or marks the replacement of another entry
-    pin TEXT, successor TEXT, dedup_key TEXT
+    clerical INT,             -- it only pins, links, lands or marks the replacement of another entry
+    pin TEXT, successor TEXT, dedup_key TEXT,
+    branch_key TEXT, branch TEXT,
+    pending INT,              -- it has those, and no standing landing
+    lands INT, landed_in TEXT
 );
 CREATE TABLE blobs (seq INTEGER PRIMARY KEY, data BLOB);
 CREATE TABLE edges (child TEXT, parent TEXT, PRIMARY KEY (child, parent)) WITHOUT ROWID;
@@ -40,6 +43,15 @@ CREATE TABLE tally (kind TEXT PRIMARY KEY, entries INT, standing INT, bytes INT)
 CREATE TABLE records (
     digest TEXT PRIMARY KEY, type TEXT, id TEXT, micros INT, dedup_key TEXT, wording TEXT, data BLOB
 );
+CREATE TABLE branches (      -- when each branch was first recorded under each name
+    thread TEXT, key TEXT, micros INT, PRIMARY KEY (thread, key)
+) WITHOUT ROWID;
+CREATE TABLE recorded (      -- the commits and patch ids in push records
+    name TEXT, own INT, key TEXT, PRIMARY KEY (name, own, key)
+) WITHOUT ROWID;
+CREATE INDEX pending ON entries (branch_key) WHERE pending;
+CREATE INDEX by_branch ON entries (branch_key) WHERE branch_key IS NOT NULL;
+CREATE INDEX landings ON entries (landed_in) WHERE landed_in IS NOT NULL;
 CREATE INDEX in_order ON entries (rank, id);
 CREATE INDEX by_kind ON entries (kind, standing, rank);
 CREATE INDEX decisions ON entries (linked, reason = '', rank) WHERE kind = 'decision' AND standing;
@@ -69,6 +81,8 @@ def _connect(target: str) -> sqlite3.Connection:
     connection = sqlite3.connect(target, uri=True, timeout=600, isolation_level=None)
     # No journal file is needed: a writer that dies leaves the catalog unsealed, and it is rebuilt.
     connection.execute("PRAGMA journal_mode = MEMORY")
+    # Work trees share the file, so what stands differently in this one is the connection's own.
+    connection.execute("CREATE TEMP TABLE flipped (id TEXT PRIMARY KEY) WITHOUT ROWID")
     return connection
 
 

@@ -9,17 +9,21 @@ from heapq import heappop, heappush
 
 from git_lifeline.model import blob, links, order
 from git_lifeline.model import body as bodies
+from git_lifeline.model.branch import is_landing, pending_of
 from git_lifeline.model.entry import Entry
 from git_lifeline.model.gist import gist
 from git_lifeline.model.origin import origins
 from git_lifeline.model.record import Record, wording
-from git_lifeline.store import facts, governed
+from git_lifeline.store import branches, facts, governed, standing
 from git_lifeline.store.database import Database
 from git_lifeline.store.item import Item
 
 _PARENTS = "SELECT id, rank FROM edges JOIN entries ON id = parent WHERE child = ?"
 _LINK = "INSERT OR IGNORE INTO links VALUES (?, ?, ?)"
 _CHILDREN = "SELECT rank, id FROM edges JOIN entries ON id = child WHERE parent = ?"
+_UPDATE_PENDING = """UPDATE entries SET pending = NOT EXISTS (
+    SELECT 1 FROM edges CROSS JOIN entries ON id = child WHERE parent = ?1 AND lands AND +standing
+) WHERE id = ?1 AND +branch_key IS NOT NULL"""
 
 
 def ingest(db: Database, items: Iterable[Item]) -> None:
@@ -39,6 +43,8 @@ def _add_record(db: Database, record: Record, item: Item) -> None:
     known_by = (record.entries[0].dedup_key, wording(record.entries)) if record.entries else (None, None)
     row = item.digest, record.type, record.id, order.to_micros(record.ts), *known_by, item.data
     db.sql("INSERT OR IGNORE INTO records VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+    if record.branch:
+        branches.add(db, record.id, order.to_micros(record.ts), record.branch)
 
 
 def _add_entries(db: Database, entries: Mapping[str, Entry], blobs: Mapping[str, bytes]) -> None:
@@ -51,6 +57,8 @@ def _add_entries(db: Database, entries: Mapping[str, Entry], blobs: Mapping[str,
     moved = _rerank(db, orphans + [_swap_twin(db, entries[id_], blobs[id_]) for id_ in twins])
 
     doubtful = {target for entry in new.values() for target in entry.supersedes}
+    doubtful.update(parent for entry in new.values() if is_landing(entry) for parent in entry.parents)
+    doubtful.update(id_ for id_, entry in new.items() if pending_of(entry))
     flipped = _restand(db, doubtful | (set(new) if orphans else set()))
     _follow_checkpoints(
         db,
@@ -70,7 +78,7 @@ def _insert(db: Database, new: Mapping[str, Entry], blobs: Mapping[str, bytes], 
     threads = {id_: entry.thread for id_, entry in new.items()}
     numbered = list(enumerate(sorted(new, key=lambda id_: (ranks[id_], id_)), last + 1))
     db.sql_many(
-        "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, 1, ?, ?, ?, ?, ?, ?)",
+        f"INSERT INTO entries VALUES ({'?, ' * 12}0, 1{', ?' * 11})",
         ((seq, id_, ranks[id_], *_columns(new[id_], threads[id_])) for seq, id_ in numbered),
     )
     db.sql_many("INSERT INTO blobs VALUES (?, ?)", ((seq, blobs[id_]) for seq, id_ in numbered))
@@ -93,15 +101,21 @@ def _columns(entry: Entry, thread: str) -> tuple[object, ...]:
     kind, body = entry.kind, entry.body
     fields = bodies.fields(body) if kind in ("note", "correction") else {}
     pin, successor = entry.pins, fields.get("replaced-by") if kind == "correction" else None
+    pending, lands = pending_of(entry), is_landing(entry)
+    landed_in = fields.get("landed-in") if kind == "note" else None
     return (
         *(order.to_micros(entry.ts), kind, thread, entry.author, entry.agent),
         *(entry.summary, *gist(entry.summary, body)),
         kind == "checkpoint",
         kind == "note" and "closed" in fields,
-        bool(successor or pin not in (None, entry.id) or links.target_of(entry)),
+        bool(successor or pin not in (None, entry.id) or links.target_of(entry) or lands or landed_in),
         pin,
         successor,
         entry.dedup_key,
+        *(pending or (None, None)),
+        bool(pending),
+        lands,
+        landed_in,
     )
 
 
@@ -161,26 +175,21 @@ def _rerank(db: Database, queue: list[tuple[int, str]]) -> dict[str, str]:
     return threads
 
 
-def _restand(db: Database, doubtful: Iterable[str]) -> list[tuple[str, str, str]]:
-    """Settle whether these stand, newest first. Returns the id, kind and thread of each that flipped."""
-    queue: list[tuple[int, str]] = []
-    for id_ in doubtful:
-        if (rank := db.one("SELECT rank FROM entries WHERE id = ?", id_)) is not None:
-            heappush(queue, (-rank, id_))
-    flipped = []
-    while queue:
-        id_ = heappop(queue)[1]
-        stood, kind, thread = db.sql(
-            "SELECT standing, kind, thread FROM entries WHERE id = ?", (id_,)
+def _restand(db: Database, doubtful: Collection[str]) -> list[tuple[str, str, str]]:
+    """Settle whether these stand, and have landed. Returns the id, kind and thread of each that flipped."""
+    flipped, landable = [], set(doubtful)
+    for id_, stands in standing.flips(db, doubtful).items():
+        kind, thread, lands = db.sql(
+            "SELECT kind, thread, lands FROM entries WHERE id = ?", (id_,)
         ).fetchone()
-        stands = db.one(f"{_CHILDREN} AND +kind = 'correction' AND +standing", id_) is None
-        if stands != stood:
-            db.sql("UPDATE entries SET standing = ? WHERE id = ?", (stands, id_))
-            db.sql("UPDATE tally SET standing = standing + ? WHERE kind = ?", (1 if stands else -1, kind))
-            flipped.append((id_, kind, thread))
-            if kind == "correction":
-                for parent, rank in db.sql(_PARENTS, (id_,)).fetchall():
-                    heappush(queue, (-rank, parent))
+        db.sql("UPDATE entries SET standing = ? WHERE id = ?", (stands, id_))
+        db.sql("UPDATE tally SET standing = standing + ? WHERE kind = ?", (1 if stands else -1, kind))
+        flipped.append((id_, kind, thread))
+        landable.update(parent for parent, _ in (db.sql(_PARENTS, (id_,)) if lands else ()))
+    db.sql_many(
+        _UPDATE_PENDING,
+        ((id_,) for id_ in landable),
+    )
     return flipped
 
 

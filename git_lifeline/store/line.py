@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, nullcontext
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from git_lifeline.git.objects import BadObject, Objects
 from git_lifeline.git.repo import Repo
 from git_lifeline.model.entry import Entry
 from git_lifeline.report import Reporter
-from git_lifeline.store import facts, names, trees
+from git_lifeline.store import facts, names, standing, trees
 from git_lifeline.store.catalog import Catalog
 from git_lifeline.store.database import Database
 from git_lifeline.store.item import Item, is_item_path
@@ -64,6 +64,8 @@ class Line:
         """Where whoever is `writing` stages files for the work tree."""
         self.prefix = names.line_prefix(name)
         self.tips: dict[str, str] = {}
+        self.branch_keys: Collection[str] = ()
+        """The branches whose pending entries are in force here."""
         self._db: Database | None = None
         self._locked = False
 
@@ -114,6 +116,13 @@ class Line:
         if self._db:
             self._db.close()
         self._db, self.catalog = db, Catalog(db)
+        self.check_out(self.branch_keys)
+
+    def check_out(self, keys: Collection[str]) -> None:
+        """Put the pending entries of these branches in force, and no others."""
+        if keys or self.branch_keys:
+            standing.lay_over(self.catalog.db, keys)
+        self.branch_keys = keys
 
     @property
     def skipped(self) -> dict[str, str]:
@@ -205,6 +214,7 @@ class Line:
 
         ingest(self.catalog.db, items)
         self.catalog.db.set(facts.TIPS, self.tips)
+        self.check_out(self.branch_keys)
 
     def advance(self, plan: Callable[[], Plan], why: str) -> Sequence[Item]:
         """Carry out `plan`, planning again whenever something else, such as a push, moves a ref first."""

@@ -38,6 +38,7 @@ class _Record(TypedDict):
     by: str
     why: NotRequired[str]
     entries: NotRequired[list[_Entry]]
+    branch: NotRequired[Any]
 
 
 @with_config(ConfigDict(extra="forbid"))

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from git_lifeline.errors import InvalidInput
-from git_lifeline.git import config_hooks, refs
+from git_lifeline.git import config_hooks, refs, worktree
 from git_lifeline.git import remote as remotes
 from git_lifeline.git.ancestry import is_ancestor
 from git_lifeline.git.repo import Repo
+from git_lifeline.model.branch import DETACHED
 from git_lifeline.report import Reporter
 from git_lifeline.store import binding as bindings
 from git_lifeline.store import names
@@ -16,7 +17,8 @@ from git_lifeline.sync import private_text
 
 _TIMEOUT = 10.0
 _LOOK_SECONDS = 60
-_CODE = ("refs/heads/", "refs/tags/", "refs/for/")
+_BRANCHES = ("refs/heads/", "refs/for/")
+_CODE = (*_BRANCHES, "refs/tags/")
 
 
 class Update(NamedTuple):
@@ -104,6 +106,7 @@ def timeout(repo: Repo) -> float:
 def publish(repo: Repo, reporter: Reporter, remote: str, updates: Sequence[Update]) -> None:
     """What goes out beside a push that the guard let pass: the ledger, and a milestone if asked for."""
     _bind_on_first_push(repo, remote)
+    _record_branches(repo, reporter, updates)
     with_code = bindings.is_beside_code(repo, remote)
     sends = (
         repo.config.flag("lifeline.autoPush", default=True)
@@ -123,6 +126,24 @@ def publish(repo: Repo, reporter: Reporter, remote: str, updates: Sequence[Updat
         announce_push(repo, reporter, remote, tips)
     if sends:
         _side_push(repo, reporter, remote, with_code)
+
+
+def _record_branches(repo: Repo, reporter: Reporter, updates: Sequence[Update]) -> None:
+    """Opening a line also records the branches that were merged here, and lands what the last push merged."""
+    if not repo.config.subsections("branch", "lifeline") and not repo.team_config.get("lifeline.workflow"):
+        return
+    from git_lifeline.ledger.branches.writing import record_pushes
+    from git_lifeline.ledger.open import local_lines, open_ledger
+
+    def name(update: Update) -> str:
+        is_branch = update.local_ref.startswith("refs/heads/")
+        current = update.local == worktree.head(repo) and worktree.branch(repo)
+        return update.local_ref.removeprefix("refs/heads/") if is_branch else current or DETACHED
+
+    tips = {name(one): one.local for one in updates if one.local and one.remote_ref.startswith(_BRANCHES)}
+    for line in sorted(local_lines(repo)) if tips else ():
+        with open_ledger(repo, line, reporter, write=True) as ledger:
+            record_pushes(ledger, tips)
 
 
 def _as_input(update: Update) -> str:

@@ -8,12 +8,14 @@ import pytest
 
 from git_lifeline.model import body as bodies
 from git_lifeline.model.blob import keep_best
-from git_lifeline.model.order import ordered, superseded
+from git_lifeline.model.entry import Entry
+from git_lifeline.model.order import ordered, out_of_force
+from git_lifeline.store import standing
 from git_lifeline.store.catalog import Catalog
 from git_lifeline.store.database import Database
 from git_lifeline.store.ingest import ingest
 from git_lifeline.store.item import Item
-from tests.strategies import random_ledger
+from tests.strategies import BRANCH_KEYS, random_ledger
 
 
 def arrive(batches):
@@ -40,7 +42,7 @@ def state(catalog):
 
 def by_definition(entries):
     in_order = ordered(entries)
-    retired = superseded(entries) & {entry.id for entry in entries}
+    retired = out_of_force(entries) & {entry.id for entry in entries}
     ancestors = {}
     for entry in in_order:
         ancestors[entry.id] = {a for p in entry.parents if p in ancestors for a in (p, *ancestors[p])}
@@ -70,7 +72,39 @@ def test_any_arrival_order_gives_the_same_state(seed):
     assert state(piecemeal) == state(arrive([entries]))
     found = (
         [e.id for e in piecemeal.entries()],
-        set(piecemeal.superseded()),
+        {row.id for row in piecemeal.history() if not row.standing},
         [r.id for r in piecemeal.live_checkpoints()],
     )
     assert found == by_definition(entries)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_a_checkout_sees_its_branch_as_the_default_branch_will_once_it_lands(seed):
+    entries, key = random_ledger(random.Random(seed), 60), BRANCH_KEYS[0]
+    here, landed = arrive([entries]), arrive([entries])
+    standing.lay_over(here.db, [key])
+    for row in landed.written_on(key):
+        note = Entry(kind="note", author="a", summary="s", body=f"lands: {row.id}", parents=[row.id])
+        ingest(landed.db, [Item.of(note)])
+
+    def answers(catalog):
+        lists = [
+            catalog.in_force("decision"),
+            catalog.in_force("correction", 3, newest_first=True),
+            catalog.decisions(linked=False, reasoned=False, newest_first=True),
+            catalog.decisions(linked=False, reasoned=True, newest_first=False),
+            catalog.open_entries(),
+            catalog.news(5),
+            catalog.replacements(9),
+            catalog.pinned(),
+            catalog.pending_elsewhere(),
+        ]
+        return (
+            [[row.id for row in rows] for rows in lists],
+            [(catalog.successors(e.id), catalog.replaced_summaries(catalog.row(e.id))) for e in entries],
+            catalog.contested(),
+            catalog.count("decision", standing=True),
+        )
+
+    assert {row.id for row in here.history() if not row.standing} == out_of_force(entries, [key])
+    assert answers(here) == answers(landed)

@@ -37,7 +37,12 @@ def answer(
     if (mode := repo.config_for(EDIT_HOOK).choice(EDIT_HOOK, EDIT_MODES)) == "off":
         return None
     with open_ledger(repo, line or LEDGER, Reporter(), take_in=False) as ledger:
-        links = decisions_on(moves_of(ledger), paths.values())
+        ledger.follow_branches()
+        moves = moves_of(ledger)
+        links = decisions_on(moves, paths.values())
+        possible = {link.decision for link in decisions_on(moves, paths.values(), any_branch=True)}
+        # Those that are out of force here need no second look until the checkout changes.
+        memory.add((), [(id_, moves.stamp) for id_ in possible.difference(link.decision for link in links)])
         links = [link for link in links if not memory.has(link.decision, link.asked)]
         if not links:
             return None

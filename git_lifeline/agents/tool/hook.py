@@ -51,7 +51,10 @@ def _is_all_said(checkout: Checkout, line: str | None, paths: list[str], memory:
         return False
     moves = Moves(sqlite3.connect(catalog, timeout=1), checkout.root, checkout.git_dir, folder)
     try:
-        links = decisions_on(moves, paths)
-        return all(memory.has(link.decision, link.asked) for link in links) and moves.seem_current()
+        links = decisions_on(moves, paths, any_branch=True)
+        said = (
+            memory.has(link.decision, link.asked) or memory.has(link.decision, moves.stamp) for link in links
+        )
+        return all(said) and moves.seem_current()
     finally:
         moves.sql.close()

@@ -10,7 +10,9 @@ from git_lifeline import caches
 _LINKS = """SELECT decision, how = 'inferred', made.micros, own.rank,
     EXISTS (SELECT 1 FROM entries WHERE pin = decision AND standing) FROM governed
     CROSS JOIN entries AS own ON own.id = decision CROSS JOIN entries AS made ON made.id = source
-    WHERE path = ? AND how != 'unlinked' AND own.standing"""
+    WHERE path = ? AND how != 'unlinked' AND """
+_IN_FORCE = "own.standing != (own.id IN flipped)"
+_ON_ANY_BRANCH = "(own.standing OR own.pending)"
 _LINKED_PATHS = "SELECT DISTINCT path FROM governed WHERE path > ? AND path < ?"
 
 
@@ -20,7 +22,9 @@ class Moves:
     def __init__(self, sql: sqlite3.Connection, root: str, git_dir: str, line_cache: str) -> None:
         self.sql, self.root = sql, root
         self.file = os.path.join(line_cache, "moves", f"{os.path.basename(git_dir)}.json")
-        self.stamp = repr((_stat(os.path.join(git_dir, "index")), _position(sql)))
+        self.stamp = repr(
+            (*(_stat(os.path.join(git_dir, name)) for name in ("index", "HEAD")), _position(sql))
+        )
         """Changes with whatever git does to the work tree, and with each new entry."""
         state = {}
         if caches.is_sealed(self.file):
@@ -92,11 +96,15 @@ class PathLink:
         """What the ledger calls `linked`, which may have moved since."""
 
 
-def decisions_on(moves: Moves, paths: Iterable[str], *, inside: bool = True) -> list[PathLink]:
+def decisions_on(
+    moves: Moves, paths: Iterable[str], *, inside: bool = True, any_branch: bool = False
+) -> list[PathLink]:
     """Nearest first; then named before inferred, pinned, and newest. A decision can come more than once.
 
-    With `inside`, a folder also has the decisions on whatever it holds.
+    With `inside`, a folder also has the decisions on whatever it holds. With `any_branch`, every pending
+    decision counts, since only git can tell which are in force.
     """
+    query = _LINKS + (_ON_ANY_BRANCH if any_branch else _IN_FORCE)
     former: dict[str, set[str]] = {}
     for old, route in moves.routes.items():
         for _, name in route:
@@ -110,7 +118,7 @@ def decisions_on(moves: Moves, paths: Iterable[str], *, inside: bool = True) -> 
             names += [(0, name) for name in {*moves.linked_paths(asked), *arrived} - {asked}]
         for distance, name in names:
             for recorded in (name, *former.get(name, set()) - {name}):
-                for decision, inferred, micros, rank, pinned in moves.sql.execute(_LINKS, (recorded,)):
+                for decision, inferred, micros, rank, pinned in moves.sql.execute(query, (recorded,)):
                     if moves.now(recorded, micros) == name:
                         link = PathLink(decision, asked, name, recorded, inferred=bool(inferred))
                         found.append(((distance, inferred, -pinned, -rank, decision, name), link))
