@@ -1,5 +1,6 @@
 """A branch as the guard sees it: the commits that the default branch lacks, and what was decided first."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -7,12 +8,12 @@ from git_lifeline.code import unexplained
 from git_lifeline.code.lookup import UNTELLING
 from git_lifeline.git import history, refs, worktree
 from git_lifeline.git import remote as remotes
-from git_lifeline.git.ancestry import is_ancestor
 from git_lifeline.git.history import Commit
 from git_lifeline.git.repo import Repo
 from git_lifeline.model.entry import Entry
 
 _MAX_COMMITS = 2000
+_KEY = re.compile(r"(?m)^pending: ([0-9a-f]{64}) ")
 
 
 class Branch(NamedTuple):
@@ -55,36 +56,35 @@ def _ending_at(repo: Repo, tip: str, known: Sequence[str]) -> Branch | None:
 
 def decided_first(repo: Repo, branch: Branch, default: str | None, entries: Iterable[Entry]) -> set[str]:
     """The commits that began the work on a decision which was written on `branch` while it had none."""
-    tip, ours = branch.commits[0].id, {commit.id for commit in branch.commits}
-    names, keys = _names(repo, branch.commits[-1].id, default)
+    tip, first = branch.commits[0].id, branch.commits[-1]
+    ours = {commit.id for commit in branch.commits}
+    names = _names(repo, f"--contains={first.id}", "refs/heads", "refs/remotes") - {default}
+    pushed = _names(repo, "refs/remotes")
+    keys = {repo.config.get(f"branch.{name}.lifeline") for name in names}
+    starts = set(history.ids(repo, [tip], "--first-parent", f"--max-count={_MAX_COMMITS}")) - ours
     found = set()
     for entry in entries:
-        code = entry.code
+        code, key = entry.code, _KEY.search(entry.body)
         if not code or entry.kind in (*UNTELLING, "note") or code.branch in ("", default):
             continue
-        has_key = any(f"pending: {key} " in entry.body for key in keys)
-        # CI has no name for a fork's branch.
-        if not (has_key or code.branch in names or not names) or not is_ancestor(repo, code.commit, tip):
+        if key and key[1] in keys:
+            found.add(first.id)
             continue
-        # Names are reused. If its writer's next commit is on the default branch, it was for that work.
-        later = unexplained.commits_by(repo, tip, code.user, code.commit)
-        later = [one for one in later if one.id in ours or one.date >= int(entry.ts.timestamp())]
-        own = next((one for one in later if one.id in ours), branch.commits[-1])
-        if has_key or not any(one.id not in ours and one.date <= own.date for one in later):
-            found.add(own.id)
+        # Names are reused, and only a branch that was pushed can have its key in another clone.
+        is_named = code.branch in names and (not key or code.branch in pushed)
+        # CI has no name for a fork's branch.
+        if code.commit in starts and (is_named or not names):
+            written = unexplained.commits_by(repo, tip, code.user, code.commit)
+            own = next((one for one in written if one.id in ours), first if is_named else None)
+            # If its writer's next commit is on the default branch, it was for that work.
+            since = int(entry.ts.timestamp())
+            if own and not any(one.id not in ours and since <= one.date <= own.date for one in written):
+                found.add(own.id)
     return found
 
 
-def _names(repo: Repo, first: str, default: str | None) -> tuple[set[str], list[str]]:
-    """The branches that hold the commit `first`, and the keys by which they are known after a rename."""
-    listing = repo.git(
-        "for-each-ref", "--format=%(refname)", f"--contains={first}", "refs/heads", "refs/remotes"
-    )
+def _names(repo: Repo, *selection: str) -> set[str]:
+    """The names of the branches that `git for-each-ref` selects, here and on remotes."""
+    listing = repo.git("for-each-ref", "--format=%(refname)", *selection).split("\n")
     prefixes = ["refs/heads/", *(f"refs/remotes/{remote}/" for remote in remotes.remotes(repo))]
-    names = {
-        ref.removeprefix(prefix)
-        for ref in listing.split("\n")
-        for prefix in prefixes
-        if ref.startswith(prefix)
-    } - {"HEAD", default or ""}
-    return names, list(filter(None, (repo.config.get(f"branch.{name}.lifeline") for name in names)))
+    return {ref.removeprefix(one) for ref in listing for one in prefixes if ref.startswith(one)} - {"HEAD"}

@@ -10,6 +10,7 @@ from git_lifeline.code import excuses, rewrites, unexplained
 from git_lifeline.code.excuses import Rules, rules_at, rules_here
 from git_lifeline.errors import InvalidInput, LifelineError
 from git_lifeline.git import history, worktree
+from git_lifeline.git.ancestry import is_ancestor
 from git_lifeline.git.history import Commit
 from git_lifeline.git.repo import Repo
 from git_lifeline.ledger.open import Ledger, local_lines, open_ledger
@@ -140,8 +141,12 @@ def _has_reason(repo: Repo, reporter: Reporter, branch: branches.Branch, entries
     commits = branch.commits
     ids, plain = {commit.id for commit in commits}, [commit for commit in commits if len(commit.parents) < 2]
     codes = (entry.code for entry in entries if entry.code)
+
+    def was_rebased(code: Code) -> bool:
+        return bool(rewrites.rewritten_as(code, plain)) and not is_ancestor(repo, code.commit, commits[0].id)
+
     return (
-        any(code.commit in ids or rewrites.rewritten_as(code, plain) for code in codes)
+        any(code.commit in ids or was_rebased(code) for code in codes)
         or any(map(unexplained.has_trailer, commits))
         or any(excuses.saying_why(repo, plain))
         or len(_without_entry(repo, reporter, commits[0].id, branch.known))

@@ -114,6 +114,14 @@ def test_deciding_first_serves_the_branch_but_not_the_next_of_that_name(world, w
     start(ann, "fix")
     ann.commit("Unrelated", {"c.py": "1"})
     assert blocked(ann) == ["Unrelated"]
+    ann.decide("Why c")
+    start(ann, "main")
+    ann.git("merge", "-q", "--no-ff", "--no-edit", "fix")
+    send(ann)
+    ann.git("branch", "-D", "fix")
+    start(ann, "fix")
+    ann.commit("After a merge", {"d.py": "1"})
+    assert blocked(ann) == ["After a merge"]
 
 
 def test_a_pull_request_cannot_exempt_itself(world):
