@@ -56,13 +56,12 @@ def _ask_workflow(lifeline: "Lifeline") -> str | None:
     from git_lifeline.git.repo import Repo
     from git_lifeline.install import local, workflow
     from git_lifeline.model.actor import agent_in_environment
-    from git_lifeline.report import Reporter
 
     is_attended = sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()
     if not (is_attended and lifeline.work_tree) or os.environ.get("CI") or agent_in_environment():
         return None
     repo = Repo.discover(lifeline.work_tree)
-    if local.is_local(repo) or workflow.named(repo, Reporter()):
+    if local.is_local(repo) or workflow.named(repo):
         return None
     say("How does work reach this project's default branch?")
     for name, meaning in _ANSWERS.items():

@@ -36,7 +36,7 @@ def doctor(repo: Repo, reporter: Reporter, agents: Sequence[Step]) -> list[Step]
     if local.is_local(repo):
         del checks["default branch"]
     elif repo.work_tree:
-        checks["workflow"] = lambda repo: workflow.describe(repo, reporter)
+        checks["workflow"] = workflow.describe
     return [
         _check(repo, "git", _git_version),
         *(component.check() for component in git_components(repo)),

@@ -46,10 +46,10 @@ def init(
         local.leave(repo)
     repo.config.set(_MARK, "true")
     connected = list(_connect(repo, reporter))
-    steps += _write_settings(repo, reporter, choices)
+    steps += _write_settings(repo, choices)
     repo = repo.fresh()
     connected += () if choices.local else workflow.follow_default_branch(repo)
-    has_workflow = not choices.local and workflow.named(repo, reporter)
+    has_workflow = not choices.local and workflow.named(repo)
     for component in git_components(repo):
         if has_workflow and not choices.workflow and isinstance(component, EditedFile):
             steps.append(_left_to_team(component, has_workflow))
@@ -62,9 +62,9 @@ def init(
         return [*steps, *connected, Step("ledger", True, False, text.entries(ledger.catalog.count()))]
 
 
-def _write_settings(repo: Repo, reporter: Reporter, choices: Choices) -> Iterator[Step]:
+def _write_settings(repo: Repo, choices: Choices) -> Iterator[Step]:
     is_shared = bool(repo.work_tree) and not choices.local
-    has_workflow = is_shared and bool(choices.workflow or (choices.view and workflow.named(repo, reporter)))
+    has_workflow = is_shared and bool(choices.workflow or (choices.view and workflow.named(repo)))
     if has_workflow and _is_on_its_way(repo, TEAM_CONFIG):
         yield _after_pull("workflow", TEAM_CONFIG)
     elif choices.workflow:

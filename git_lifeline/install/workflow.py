@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
 
 from git_lifeline.code import excuses
 from git_lifeline.errors import LifelineError
@@ -12,7 +13,7 @@ from git_lifeline.install.backups import delete
 from git_lifeline.install.component import Step
 from git_lifeline.install.edited_file import target_of
 from git_lifeline.ledger import view_file
-from git_lifeline.ledger.open import open_ledger
+from git_lifeline.ledger.open import Ledger
 from git_lifeline.ledger.team import WORKFLOW
 from git_lifeline.ledger.workflow import DIRECT, PULL_REQUESTS, workflow_of
 from git_lifeline.report import Reporter
@@ -34,9 +35,10 @@ _EXEMPT = {excuses.PATHS: ("*.md", *_LOCK_FILES), excuses.AUTHORS: ("*[bot]",)}
 _MERGED_REQUEST = r"(?m)^(?:Merge pull request |Merged PR \d|See merge request )|\(#\d+\)$"
 
 
-def named(repo: Repo, reporter: Reporter) -> str | None:
-    """The workflow that is named here or on the default branch."""
-    with open_ledger(repo, names.LEDGER, reporter, take_in=False) as ledger:
+def named(repo: Repo) -> str | None:
+    """The workflow that is named here or on the default branch. It reads no entries, which may be damaged."""
+    with closing(Ledger(repo, names.LEDGER, Reporter())) as ledger:
+        ledger.binding = bindings.binding_of(repo, names.LEDGER)
         return workflow_of(ledger)
 
 
@@ -51,7 +53,7 @@ def adopt(repo: Repo, workflow: str, view: str | None) -> Step:
     team = repo.team_config
     earlier, earlier_view = ((team.get(key) or "").lower() for key in (WORKFLOW, _VIEW))
     usual = view_file.WORKFLOW_MODES
-    is_edited = earlier and earlier_view in view_file.MODES and earlier_view != usual.get(earlier)
+    is_edited = earlier in usual and earlier_view in view_file.MODES and earlier_view != usual[earlier]
     view = view or (earlier_view if is_edited else usual[workflow])
     remote = bindings.binding_of(repo, names.LEDGER).remote
     branch = team.get(_BRANCH) or remotes.default_branch(repo, remote) or worktree.branch(repo)
@@ -112,9 +114,9 @@ def follow_default_branch(repo: Repo) -> Iterator[Step]:
         yield Step("default branch", True, True, f"{branch}, as {TEAM_CONFIG} says")
 
 
-def describe(repo: Repo, reporter: Reporter) -> str:
+def describe(repo: Repo) -> str:
     """`doctor`'s finding. Having no workflow is no fault."""
-    workflow = named(repo, reporter)
+    workflow = named(repo)
     if not workflow:
         return f"none; `git lifeline init --workflow {suggested(repo)}` would suit this history"
     if branch := _branch_to_copy(repo):
@@ -122,6 +124,8 @@ def describe(repo: Repo, reporter: Reporter) -> str:
             f"{workflow}, but this clone has not taken the default branch {branch} from {TEAM_CONFIG}",
             hint="run `git lifeline init`",
         )
+    if own := repo.config.get(_VIEW):
+        return f"{workflow}; this clone has its own {_VIEW}, {own}, which can only make refreshes rarer"
     return workflow
 
 
