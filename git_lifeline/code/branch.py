@@ -1,6 +1,5 @@
 """A branch as the guard sees it: the commits that the default branch lacks, and what was decided first."""
 
-import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -10,10 +9,11 @@ from git_lifeline.git import history, refs, worktree
 from git_lifeline.git import remote as remotes
 from git_lifeline.git.history import Commit
 from git_lifeline.git.repo import Repo
+from git_lifeline.ledger.branches.keys import local_keys
+from git_lifeline.model.branch import pending_of
 from git_lifeline.model.entry import Entry
 
 _MAX_COMMITS = 2000
-_KEY = re.compile(r"(?m)^pending: ([0-9a-f]{64}) ")
 
 
 class Branch(NamedTuple):
@@ -60,18 +60,18 @@ def decided_first(repo: Repo, branch: Branch, default: str | None, entries: Iter
     ours = {commit.id for commit in branch.commits}
     names = _names(repo, f"--contains={first.id}", "refs/heads", "refs/remotes") - {default}
     pushed = _names(repo, "refs/remotes")
-    keys = {repo.config.get(f"branch.{name}.lifeline") for name in names}
+    keys = {key for key, name in local_keys(repo).items() if name in names}
     starts = set(history.ids(repo, [tip], "--first-parent", f"--max-count={_MAX_COMMITS}")) - ours
     found = set()
     for entry in entries:
-        code, key = entry.code, _KEY.search(entry.body)
+        code, pending = entry.code, pending_of(entry)
         if not code or entry.kind in (*UNTELLING, "note") or code.branch in ("", default):
             continue
-        if key and key[1] in keys:
+        if pending and pending.key in keys:
             found.add(first.id)
             continue
         # Names are reused, and only a branch that was pushed can have its key in another clone.
-        is_named = code.branch in names and (not key or code.branch in pushed)
+        is_named = code.branch in names and (not pending or code.branch in pushed)
         # CI has no name for a fork's branch.
         if code.commit in starts and (is_named or not names):
             written = unexplained.commits_by(repo, tip, code.user, code.commit)

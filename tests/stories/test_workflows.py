@@ -108,9 +108,10 @@ def test_deciding_first_serves_the_branch_but_not_the_next_of_that_name(world, w
     ann.commit("First", {"a.py": "1"})
     ann.commit("Second", {"b.py": "1"})
     assert blocked(ann) == left
+    ann.git("branch", "-m", "renamed")
+    assert blocked(ann) == left
     ann.git("push", "-q", "--no-verify", "origin", "HEAD:main")
     ann.git("switch", "-q", "main")
-    ann.git("branch", "-D", "fix")
     start(ann, "fix")
     ann.commit("Unrelated", {"c.py": "1"})
     assert blocked(ann) == ["Unrelated"]
