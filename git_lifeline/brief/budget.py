@@ -45,7 +45,7 @@ class Section(NamedTuple):
     """Lists all of them."""
     weight: int = 1
     asked: bool = False
-    """The reader asked for it, so even pinned decisions leave it some room."""
+    """The reader asked for it, or must not miss it, so even pinned decisions leave it some room."""
 
     @property
     def heading(self) -> str:

@@ -8,6 +8,7 @@ from git_lifeline.brief import also as other_lines
 from git_lifeline.brief import decisions, items, resume
 from git_lifeline.brief.budget import BriefItem, Budget, Section
 from git_lifeline.brief.layout import Brief, Material, compose
+from git_lifeline.code.undone.marks import Undone
 from git_lifeline.errors import InvalidInput
 from git_lifeline.git import worktree
 from git_lifeline.ledger import threads
@@ -18,7 +19,7 @@ from git_lifeline.model.body import MAIN
 from git_lifeline.model.gist import Gist
 from git_lifeline.store.catalog import Catalog
 
-DECISIONS, OPEN = "Decisions in force", "Open / next"
+DECISIONS, OPEN, UNDONE = "Decisions in force", "Open / next", "Code reverted or gone"
 RECENT = 5
 
 
@@ -55,6 +56,7 @@ def brief(
         cursor = ReaderCursor(ledger, reader)
         extra = [cursor.section(most), *extra]
     borrowed = other_lines.borrowed_pins(ledger, also, allowed_lines, most)
+    undone = _undone(ledger)
     with catalog.db.snapshot():
         identity = next(iter(catalog.in_force("bootstrap", 1, newest_first=True)), None)
         total = catalog.count("decision", standing=True) + len(borrowed)
@@ -68,7 +70,14 @@ def brief(
                 ledger.command("history --kind decision"),
             ),
             resume_point=resume_point,
-            volatile=[resuming, _open(ledger, marker, key), *relevant, *extra, _recent(catalog, marker, key)],
+            volatile=[
+                resuming,
+                undone,
+                _open(ledger, marker, key),
+                *relevant,
+                *extra,
+                _recent(catalog, marker, key),
+            ],
             footer=_footer(catalog),
         )
         result = compose(material, budget)
@@ -89,6 +98,14 @@ def _resume(ledger: Ledger, thread: str | None, most: int) -> tuple[Iterable[Bri
     first = next(states, None)
     section = Section("Resume", map(items.checkpoint_item, states), total, ledger.command("resume"), weight=2)
     return items.resume_point(first) if first else (), section
+
+
+def _undone(ledger: Ledger) -> Section:
+    """These marks depend on the checkout, so they cannot go on the decisions in the stable half."""
+    undone = Undone(ledger)
+    rows = map(ledger.catalog.row, undone.decisions[:RECENT])
+    found = [items.one_liner(row, undone.marks(row.id).words()) for row in rows]
+    return Section(UNDONE, found, len(undone.decisions), ledger.command("exam"), weight=3, asked=True)
 
 
 def _open(ledger: Ledger, marker: Marker, thread: str | None) -> Section:

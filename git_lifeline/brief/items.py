@@ -42,15 +42,21 @@ def entry_item(
     kind: bool = False,
     replaced: Sequence[str] = (),
     line: str = "",
+    more_marks: Sequence[str] = (),
     **placing: Any,
 ) -> BriefItem:
     """`line` is the entry's, if that is not the brief's. With `kind`, the item names the entry's kind."""
     home = f"{line}:" if line else ""
-    words = [row.kind, *marks.words(compact=True)] if kind else marks.words(compact=True)
+    words = [*([row.kind] if kind else []), *marks.words(compact=True), *more_marks]
     start = f"- [{home}{row.id[:8]}] {marked(words, _line(row.summary, _SUMMARY_WIDTH))}\n"
     end = "".join(f"  replaces: {_own(summary, 100)}\n" for summary in replaced[:2])
     forms = [start + _quote(why) + end for why in (row.gist.text, row.gist.short, row.gist.choice)]
     return BriefItem([home + row.id], forms, **placing)
+
+
+def one_liner(row: Row, words: Sequence[str]) -> BriefItem:
+    forms = [f"- [{row.id[:8]}] {marked(words, _line(row.summary, width))}\n" for width in (120, 80, 60)]
+    return BriefItem([row.id], forms)
 
 
 def together(sides: Sequence[BriefItem]) -> BriefItem:

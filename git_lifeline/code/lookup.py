@@ -6,10 +6,13 @@ from collections.abc import Collection
 from git_lifeline.model import blob
 from git_lifeline.model import record as records
 from git_lifeline.model.entry import Entry
+from git_lifeline.model.links import UNLINKED
 from git_lifeline.store.catalog import Catalog
 
 UNTELLING = ("bootstrap", "checkpoint", "correction", "relation")
 """Kinds that are about the project, the session or other entries, wherever they were written."""
+BRANCH_SECONDS = 90 * 24 * 3600
+"""How long a branch is taken to live at most."""
 
 _TELLING = f"kind NOT IN {UNTELLING}"
 _OF_PATHS = """
@@ -52,6 +55,50 @@ def to_commit(catalog: Catalog, name: str, *, first: int | None = None) -> list[
         name,
         first or -1,
     )
+
+
+def written_among(catalog: Catalog, paths: Collection[str], since: int, until: int) -> list[str]:
+    """The entries written between two Unix times, with one of `paths` modified or just committed."""
+    query = f"""SELECT DISTINCT links.id FROM json_each(?) AS path CROSS JOIN links ON name = path.value
+        CROSS JOIN entries ON entries.id = links.id WHERE how IN ('changed', 'committed') AND {_TELLING}
+        AND micros / 1000000 BETWEEN ? AND ?"""
+    return catalog.db.column(query, json.dumps(list(paths)), since, until)
+
+
+def earliest_work(catalog: Catalog, after: int) -> int | None:
+    """How early a commit the entries past a position could be about. A note may record a landing."""
+    query = """SELECT min(min(written, coalesce(committed, written))) FROM (
+            SELECT kind, micros / 1000000 AS written,
+                json_extract(CAST(data AS TEXT), '$.code.date') AS committed
+            FROM entries CROSS JOIN blobs USING (seq) WHERE seq > ?
+        ) WHERE committed NOTNULL OR kind = 'note'"""
+    time: int | None = catalog.db.one(query, after)
+    return time
+
+
+def relinked(catalog: Catalog, after: int, paths: Collection[str]) -> set[str]:
+    """The decisions on `paths`, and those whose paths may have changed with the entries past a position."""
+    query = """WITH RECURSIVE news (id) AS (
+            SELECT id FROM entries WHERE seq > ?1
+            UNION SELECT parent FROM news CROSS JOIN entries USING (id) CROSS JOIN edges ON child = id
+                WHERE +kind = 'correction'
+        ), heirs (id) AS (
+            SELECT id FROM news UNION SELECT decision FROM news CROSS JOIN claims ON source = id
+            UNION SELECT successor FROM heirs CROSS JOIN edges ON parent = heirs.id
+                CROSS JOIN entries ON entries.id = child WHERE +successor NOTNULL
+        ) SELECT id FROM heirs
+        UNION SELECT decision FROM json_each(?2) AS one CROSS JOIN governed ON governed.path = one.value"""
+    return set(catalog.db.column(query, after, json.dumps(list(paths))))
+
+
+def linked_paths(catalog: Catalog, decisions: Collection[str] | None) -> dict[str, list[str]]:
+    """The paths of these decisions, or of all, where they have any."""
+    only = "" if decisions is None else "AND decision IN (SELECT value FROM json_each(:ids))"
+    query = f"SELECT decision, path FROM governed WHERE how != '{UNLINKED}' {only}"
+    found: dict[str, list[str]] = {}
+    for id_, path in catalog.db.sql(query, {"ids": json.dumps(list(decisions or ()))}):
+        found.setdefault(id_, []).append(path)
+    return found
 
 
 def commits(catalog: Catalog, prefix: str) -> list[str]:

@@ -14,6 +14,11 @@ def has_stamp(commit: Commit, code: Code) -> bool:
     return (commit.email, commit.date) == (code.author, code.date)
 
 
+def is_by(commit: Commit, user: str) -> bool:
+    """A squash names its other authors in the message."""
+    return user in (commit.email, commit.committer) or f"<{user}>" in commit.message
+
+
 def rewritten_as(code: Code, candidates: Iterable[Commit]) -> Commit | None:
     """What a rebase or an amend made of the commit that `code` describes.
 

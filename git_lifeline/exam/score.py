@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from git_lifeline.brief.build import OPEN, RECENT, brief, budget_of
+from git_lifeline.brief.build import OPEN, RECENT, UNDONE, brief, budget_of
+from git_lifeline.code.undone.marks import Undone
 from git_lifeline.exam.result import Dimension, Exam, Gap
 from git_lifeline.ledger.open import Ledger
 from git_lifeline.ledger.verify import verify
@@ -28,7 +29,8 @@ def exam(ledger: Ledger, budget: int) -> Exam:
     founding = ledger.catalog.in_force("bootstrap", 1, newest_first=True)
     identity = _identity(ledger, founding)
     shown = brief(ledger, limit)
-    listed = {id_ for ids in shown.shown.values() for id_ in ids} | {row.id for row in founding}
+    listed = {id_ for title, ids in shown.shown.items() if title != UNDONE for id_ in ids}
+    listed |= {row.id for row in founding}
     news = [row for row in ledger.catalog.news(RECENT) if row.id in listed and row.id not in faults]
     answers = {
         "what": bool(identity.points) and text.one_line(founding[0].summary)[:20] in shown.stable,
@@ -176,7 +178,21 @@ def _freshness(ledger: Ledger, faults: dict[str, str]) -> Dimension:
     gaps = [Gap(detail, ledger.command("capture"))] if points < 15 else []
     if pending := [record.id for record in ledger.catalog.pending()]:
         gaps.append(Gap(f"{text.count(len(pending), 'proposal')} pending", ledger.command("review"), pending))
-    return Dimension("freshness", points, 15, detail, gaps)
+    return Dimension("freshness", points, 15, detail, [*gaps, *_undone(ledger)])
+
+
+def _undone(ledger: Ledger) -> list[Gap]:
+    """These cost no points, so that the score is the same on every branch."""
+    undone, gaps = Undone(ledger), []
+    for row in map(ledger.catalog.row, undone.decisions[:_MAX_GAPS]):
+        marks = undone.marks(row.id)
+        message = f"decision {row.id[:8]} ({_title(row)}): {marks.words()[0]}, {marks.cause}"
+        gaps.append(Gap(message, ledger.command(f'retract {row.id[:8]} --body "why"'), [row.id]))
+    if rest := undone.decisions[_MAX_GAPS:]:
+        gaps.append(
+            Gap(f"{len(rest):,} more have code reverted or gone", ledger.command("exam --json"), rest)
+        )
+    return gaps
 
 
 def _probe(ledger: Ledger, answers: dict[str, bool], budget: int) -> Dimension:

@@ -1,6 +1,6 @@
 """CPU time of whole processes, beside lifeline-context and at scale. Prints Markdown tables.
 
-python tests/benchmarks/speed.py --peer VENV [--sizes 100 10000] [--only peer scale hook clone pack]
+python tests/benchmarks/speed.py --peer VENV [--sizes 100 10000] [--only peer scale marks hook clone pack]
 """
 
 import argparse
@@ -218,8 +218,8 @@ def scale_table(work):
     print()
 
 
-def hook_costs(work, size, threads):
-    """Over `python -c pass`, in a project with about four decisions on each linked file."""
+def with_code(work, size, threads):
+    """A project with about four decisions on each linked file, and those files."""
     files = [f"src/{n // 50}/{n}.py" for n in range(size // 25)]
     repo = filled(work, size, threads, files)
     for name in (*files, "src/free.py"):
@@ -227,6 +227,64 @@ def hook_costs(work, size, threads):
         (repo / name).write_text(name)
     git(repo, "add", "src")
     git(repo, "commit", "-qm", "Add the code")
+    return repo, files
+
+
+RUN = "from git_lifeline.__main__ import main; main()"
+NO_MARKS = """import sys, types
+stub = sys.modules["git_lifeline.code.undone.marks"] = types.ModuleType("marks")
+stub.Undone = lambda ledger: types.SimpleNamespace(decisions=[])
+"""
+
+
+def marks_costs(work, size, threads):
+    """Over a `context` that looks for no marks, after 2,000 commits, 20 reverts and some deletions."""
+    repo, files = with_code(work, size, threads)
+    lifeline, path = Lifeline.open(repo), repo / files[0]
+    git(repo, "config", "lifeline.view", "manual")
+
+    def commit():
+        path.write_text(f"{path.read_text()}\nstep {next(serial)}")
+        git(repo, "commit", "-qam", "Work")
+
+    def decide():
+        lifeline.log("decision", f"step {next(serial)}", words(_rng, 86), paths=files[:1])
+
+    for _ in range(20):
+        for _ in range(99):
+            commit()
+        decide()
+        git(repo, "revert", "--no-edit", "HEAD")
+    git(repo, "rm", "-q", *files[-1 - len(files) // 10 :])
+    commit()
+
+    def context(before=lambda: None, prelude=""):
+        before()
+        return cost(repo, [sys.executable, "-c", prelude + RUN, "context"])
+
+    def forget():
+        shutil.rmtree(repo / ".git/lifeline/lines/ledger/undone-1", ignore_errors=True)
+
+    assert "(code reverted)" in lifeline.context().volatile
+    steps = {"Nothing": lambda: None, "One entry": decide, "One commit": commit, "The cache is lost": forget}
+    ratios = {}
+    for name, step in steps.items():
+        pairs = [(context(step), context(prelude=NO_MARKS)) for _ in range(5 if step is forget else 41)]
+        ratios[name] = statistics.median(ours[0] / bare[0] for ours, bare in pairs)
+    return ratios
+
+
+def marks_table(work):
+    small, large = marks_costs(work, 100, 10), marks_costs(work, 100_000, 1000)
+    print("| New since the last `context` | 100 entries | 100,000 entries, 1,000 threads |\n|---|---|---|")
+    for name in small:
+        print(f"| {name} | {small[name]:.2f} | {large[name]:.2f} |")
+    print(flush=True)
+
+
+def hook_costs(work, size, threads):
+    """Over `python -c pass`."""
+    repo, files = with_code(work, size, threads)
 
     def hook(tool, session, **arguments):
         call = {"session_id": session, "cwd": str(repo), "tool_name": tool, "tool_input": arguments}
@@ -289,7 +347,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peer", type=Path, required=True, help="a venv that holds lifeline-context 0.6.1")
     parser.add_argument("--sizes", type=int, nargs="+", default=SIZES)
-    parser.add_argument("--only", nargs="+", choices=["peer", "scale", "hook", "clone", "pack"])
+    parser.add_argument("--only", nargs="+", choices=["peer", "scale", "marks", "hook", "clone", "pack"])
     options = parser.parse_args()
     work = Path(tempfile.mkdtemp(prefix="lifeline-bench-"))
     (work / ".gitconfig").write_text(
@@ -300,6 +358,7 @@ def main():
     parts = {
         "peer": lambda: peer_table(work, [str(options.peer.absolute() / "bin/lifeline")], options.sizes),
         "scale": lambda: scale_table(work),
+        "marks": lambda: marks_table(work),
         "hook": lambda: hook_table(work),
         "clone": lambda: first_read(work),
         "pack": lambda: packed_size(work),

@@ -8,6 +8,7 @@ from contextlib import suppress
 
 from git_lifeline import caches, files
 from git_lifeline.code.links.lookup import Moves
+from git_lifeline.code.lookup import BRANCH_SECONDS
 from git_lifeline.git import renames
 from git_lifeline.git.ancestry import commit_times
 from git_lifeline.git.process import GitError
@@ -16,8 +17,6 @@ from git_lifeline.git.repo import Repo
 from git_lifeline.ledger.open import Ledger
 
 _EVER = 1 << 62
-# A link can be written on a branch that has yet to get a rename, and so be younger than the rename.
-_BRANCH_SECONDS = 90 * 24 * 3600
 _OLDEST = "SELECT min(micros) FROM governed CROSS JOIN entries ON id = source"
 
 
@@ -26,7 +25,8 @@ def moves_of(ledger: Ledger) -> Moves:
     repo, db = ledger.repo, ledger.catalog.db
     moves = Moves(db.connection, str(repo.root), str(repo.git_dir), str(ledger.folder))
     if moves.walked != moves.stamp and repo.work_tree and (linked := moves.linked_paths()):
-        history = _History(repo, _renames(repo, db.one(_OLDEST) // 10**6 - _BRANCH_SECONDS))
+        # A link can be written on a branch that has yet to get a rename, and so be younger than the rename.
+        history = _History(repo, _renames(repo, db.one(_OLDEST) // 10**6 - BRANCH_SECONDS))
         moves.routes = {path: route for path in linked if (route := history.route(path))}
         # One that is still in the index may turn out to have moved, once that is staged.
         missing = moves.missing()

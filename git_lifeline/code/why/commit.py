@@ -9,6 +9,7 @@ from git_lifeline.code.why.result import Link, Subject
 from git_lifeline.git import ancestry, history
 from git_lifeline.git.history import Commit
 from git_lifeline.git.renames import folders_of
+from git_lifeline.git.reverts import brought_by
 from git_lifeline.ledger.open import Ledger
 from git_lifeline.model.entry import Code, Entry
 from git_lifeline.model.links import CAPTURE_AGENT
@@ -27,8 +28,7 @@ class CommitLinks:
         self._lost = lost
         self._tip = Commit(id_, [], "", "", 0, "", "", {}) if lost else history.log(repo, [id_], "-1")[0]
         parents = self._tip.parents
-        merged = history.log(repo, [*parents[1:], f"^{parents[0]}"], f"-{_NEARBY}") if parents[1:] else []
-        self._ours = {commit.id: commit for commit in (self._tip, *merged)}
+        self._ours = {commit.id: commit for commit in brought_by(repo, self._tip)}
         self._files = {p for c in self._ours.values() for p in c.changes if not names.is_bookkeeping(p)}
         self._folders = {folder for path in self._files for folder in folders_of(path)}
         self._times = {} if lost else ancestry.commit_times(repo, "--topo-order", f"-{_NEARBY}", id_, "--")
@@ -119,7 +119,7 @@ class CommitLinks:
         return self._is_by(code.user) or self._files.issuperset(code.files)
 
     def _is_by(self, user: str) -> bool:
-        return any(user in (c.email, c.committer) or f"<{user}>" in c.message for c in self._ours.values())
+        return any(rewrites.is_by(commit, user) for commit in self._ours.values())
 
     def _commits(self, ids: list[str]) -> list[Commit]:
         return history.log(self._repo, ids, "--no-walk=unsorted") if ids else []

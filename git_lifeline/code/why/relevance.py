@@ -16,7 +16,7 @@ from git_lifeline.store.catalog import Catalog
 SWEEPING = 50
 """More files at once are a reformatting or an import, which says nothing about any one of them."""
 
-_PER_COMMIT = 3
+PER_COMMIT = 3
 _CONSIDERED = 50
 
 
@@ -38,6 +38,11 @@ def is_clean(code: Code) -> bool:
     return set(code.paths) <= {".gitattributes"}  # `init` leaves that one modified.
 
 
+def is_clerical(entry: Entry) -> bool:
+    """Whether an entry only pins or links another."""
+    return entry.pins not in (None, entry.id) or target_of(entry) is not None
+
+
 def has_own_subject(entry: Entry) -> bool:
     """Whether an entry is about something other than the code around it."""
     is_pin = bodies.pin_of(entry.kind, entry.body) is not None
@@ -57,7 +62,7 @@ def commit_judge(catalog: Catalog) -> Callable[[Entry], bool]:
     @cache
     def first_at(commit: str) -> list[str]:
         entries = map(catalog.entry, lookup.to_commit(catalog, commit, first=_CONSIDERED))
-        return [entry.id for entry in entries if _could_explain_commit(entry)][:_PER_COMMIT]
+        return [entry.id for entry in entries if _could_explain_commit(entry)][:PER_COMMIT]
 
     return lambda entry: bool(
         entry.code and _could_explain_commit(entry) and entry.id in first_at(entry.code.commit)

@@ -1,0 +1,1 @@
+"""The marks that come from the checkout: `code reverted` and `code gone`."""
