@@ -174,3 +174,35 @@ def test_markdown_keeps_all_but_plain_words_in_code(text):
     assert "\n" not in source and {token.type for token in inline.children} <= {"text", "code_inline"}
     outside = " ".join(token.content for token in inline.children if token.type == "text")
     assert not re.search(r"[@#~%&$/<\[\\`*_|]|[!:.]\S|-\d|[0-9a-f]{7}", outside, re.ASCII)
+
+
+def test_pending_decisions_from_their_branch_to_the_default_one(laptop, desktop):
+    laptop.sdk.init(workflow="pull-requests")
+    laptop.commit("Set up")
+    old = laptop.decide("Redis", paths=["jobs"])
+    laptop.git("push", "-q", "--no-verify")
+    laptop.git("switch", "-qc", "topic")
+    laptop.decide("Postgres", replaces=old)
+    laptop.commit("Move", {"jobs/queue.py": "x\n"})
+    assert decided(laptop) == ["Postgres"]
+    laptop.git("branch", "-m", "renamed")
+    laptop.git("push", "-q", "origin", "renamed")
+    laptop.git("switch", "-qc", "stacked")
+    laptop.decide("Skip locked rows")
+    laptop.commit("Lock", {"jobs/lock.py": "x\n"})
+    laptop.git("push", "-q", "origin", "stacked")
+
+    desktop.git("pull", "-q")
+    report = desktop.sdk.why_range("main...origin/renamed")
+    [change] = report.changes
+    assert change.supersedes[0].superseded and not report.in_force and "pending" not in range_markdown(report)
+    report = desktop.sdk.why_range("origin/renamed...origin/stacked")
+    assert [one.state.entry.summary for one in (*report.changes, *report.in_force)] == [
+        "Skip locked rows",
+        "Postgres",
+    ]
+    assert [state.entry.id for state in desktop.sdk.history(kind="decision") if not state.pending] == [old]
+    desktop.git("merge", "-q", "--squash", "origin/renamed")
+    desktop.commit("Squashed")
+    desktop.git("push", "-q", "--no-verify")
+    assert decided(desktop, "main^...main") == ["Postgres"]

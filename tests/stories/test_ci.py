@@ -14,8 +14,6 @@ from types import SimpleNamespace
 import pytest
 import yaml
 
-from git_lifeline.git.repo import Repo
-from git_lifeline.install import ci
 from tests.world import run
 
 # Makes a virtual environment whose pip installs nothing, since the program is on PATH already.
@@ -165,9 +163,7 @@ class GitLab(Host):
 def host(request, world, origin, laptop):
     if request.param is GitHub and not shutil.which("jq"):
         pytest.skip("needs jq")
-    for component in ci.components(Repo.discover(laptop.path), request.param.name):
-        component.install()
-    laptop.write(".lifeline/config", "[lifeline]\nview = manual\n")
+    laptop.sdk.init(workflow="pull-requests", ci=request.param.name)
     laptop.commit("Set up CI\n\nLifeline: reviewers should see the decisions")
     laptop.git("push", "-q", "--no-verify")
     return request.param(world, origin)
@@ -211,11 +207,13 @@ def test_a_forks_entries_reach_the_ledger_only_when_merged(host, world, origin, 
     refreshed = origin.git("rev-parse", "main")
     assert origin.git("rev-parse", "main^") == later and "Postgres" in origin.git("show", "main:LIFELINE.md")
     assert "outbox" not in origin.git("ls-tree", "-r", "main") and origin.git("for-each-ref", "refs/lifeline")
+    assert world.clone(origin, "later").sdk.history(kind="decision")[0].pending is None
     assert "up to date" in host.job("view", refreshed).output and origin.git("rev-parse", "main") == refreshed
 
 
 def test_pushes_and_what_can_go_wrong(host, origin, laptop):
-    before = laptop.git("rev-parse", "HEAD")
+    laptop.sdk.init(workflow="direct", view="manual")
+    before = laptop.commit("Push directly")
     laptop.commit("One", {"one.py": "x\n"})
     laptop.decide("Count from one")
     tip = laptop.commit("Two", {"two.py": "x\n"})

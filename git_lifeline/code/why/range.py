@@ -16,6 +16,7 @@ from git_lifeline.ledger import intake, read
 from git_lifeline.ledger.open import Ledger
 from git_lifeline.ledger.read import EntryState
 from git_lifeline.model import body as bodies
+from git_lifeline.model.branch import pending_of
 from git_lifeline.model.entry import Entry
 from git_lifeline.store import names
 from git_lifeline.store.item import Item
@@ -65,6 +66,7 @@ class RangeReport:
 def why_range(ledger: Ledger, revisions: str) -> RangeReport:
     verdict = guard_range(ledger.repo, ledger.reporter, revisions)
     span = Span(ledger, revisions)
+    ledger.check_out(span.keys_in_force())  # Whatever is checked out, the page is the range's.
     changes = _changes(ledger, span) if span.commits else []
     settled = {one.entry.id for c in changes if not c.proposed for one in (c.state, *c.supersedes)}
     unexplained = [commit for group in verdict.unexplained for commit in group.commits]
@@ -83,6 +85,7 @@ def _changes(ledger: Ledger, span: Span) -> list[RangeChange]:
 
     def described(draft: Ledger, entries: Sequence[Entry], *, proposed: bool) -> Iterator[RangeChange]:
         catalog, ids = draft.catalog, [entry.id for entry in entries]
+        draft.check_out({*ledger.branch_keys, *(one.key for one in map(pending_of, entries) if one)})
         targets = defaultdict(list, {entry.id: list(entry.supersedes) for entry in entries})
         for heir, old in catalog.db.sql(_REPLACED, (json.dumps(ids),)):
             targets[heir].append(old)
