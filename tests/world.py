@@ -93,7 +93,7 @@ class Clone:
 
     def decisions(self):
         states = reversed(self.sdk.history(kind="decision"))
-        return [state.entry.summary for state in states if not state.superseded]
+        return [state.entry.summary for state in states if not (state.superseded or state.pending_elsewhere)]
 
     @property
     def view(self):
