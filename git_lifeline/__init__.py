@@ -12,6 +12,9 @@ if TYPE_CHECKING:
     from git_lifeline.code.capture import Captured as Captured
     from git_lifeline.code.guard import Verdict as Verdict
     from git_lifeline.code.links.suggest import Suggestion as Suggestion
+    from git_lifeline.code.why.range import Governing as Governing
+    from git_lifeline.code.why.range import RangeChange as RangeChange
+    from git_lifeline.code.why.range import RangeReport as RangeReport
     from git_lifeline.code.why.result import Why as Why
     from git_lifeline.compat import ContextAssembler as ContextAssembler
     from git_lifeline.compat import ContextParts as ContextParts
@@ -70,6 +73,7 @@ _EXPORTS = {
     "code.capture": "Captured",
     "code.guard": "Verdict",
     "code.links.suggest": "Suggestion",
+    "code.why.range": "Governing RangeChange RangeReport",
     "code.why.result": "Why",
     "compat": "ContextAssembler ContextParts EventStore GitEventStore Recall StateEngine make_recall",
     "errors": "AmbiguousId InvalidInput LedgerBusy LifelineError LimitExceeded UnknownId",

@@ -131,7 +131,7 @@ def _proposal_json(proposal: "Proposal") -> dict[str, Any]:
 def _proposal_lines(proposal: "Proposal") -> Iterator[str]:
     yield paint(f"proposed {proposal.entry.kind} {proposal.entry.id[:12]}", "yellow")
     for row in proposal.revokes:
-        state = row.kind if row.standing else f"{row.kind}, superseded since this was proposed"
+        state = f"{row.kind}, superseded since this was proposed" if row.superseded else row.kind
         yield "Revokes: " + paint(f"[{row.id[:8]}] {marked([state], row.summary)}", "red")
     for label, rows in (("Pins:    ", proposal.pins), ("Affects: ", proposal.links)):
         yield from (

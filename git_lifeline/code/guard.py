@@ -16,10 +16,10 @@ from git_lifeline.git.repo import Repo
 from git_lifeline.ledger.open import Ledger, local_lines, open_ledger
 from git_lifeline.ledger.workflow import PULL_REQUESTS
 from git_lifeline.model.actor import agent_in_environment
+from git_lifeline.model.branch import TOOL
 from git_lifeline.model.entry import Code, Entry
 from git_lifeline.model.record import PROPOSAL
 from git_lifeline.report import Reporter
-from git_lifeline.store import binding as bindings
 from git_lifeline.store import names
 from git_lifeline.sync import pre_push
 from git_lifeline.sync.pre_push import Update
@@ -81,8 +81,7 @@ def guard_push(repo: Repo, reporter: Reporter, target: str | None, updates: Sequ
         verdict.blocked = mode == "block" and bool(verdict.unexplained)
     except LifelineError as error:
         reporter.notice(f"the guard could not judge this push: {error}", hint=error.hint)
-    # Publishing would bind a local ledger to this remote.
-    if remote and not (verdict.blocked or dry_run or bindings.binding_of(repo, names.LEDGER).local):
+    if remote and not (verdict.blocked or dry_run):
         try:
             pre_push.publish(repo, reporter, remote, updates)
         except LifelineError as error:
@@ -197,4 +196,4 @@ def wrote_since(ledger: Ledger, since: datetime, require: str) -> bool:
     kind = None if require == "any" else require
     proposals = ledger.catalog.records(PROPOSAL, since=since)
     proposed = any(kind in (None, record.entries[0].kind) for record in proposals)
-    return proposed or bool(ledger.catalog.history(kind=kind, since=since, limit=1))
+    return proposed or any(row.author != TOOL for row in ledger.catalog.history(kind=kind, since=since))

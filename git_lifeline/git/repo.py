@@ -116,7 +116,10 @@ class Config:
         values: dict[str, list[str]] = {}
         if self._source is None:
             return values
-        listing = self._repo.run("config", *self._source, "-z", "--list")
+        source, text = self._source, b""
+        if source and source[0] == "--blob":  # git skips a byte order mark in a file, but not in a blob.
+            source, text = ["--file", "-"], self._repo.run("cat-file", "blob", source[1]).data
+        listing = self._repo.run("config", *source, "-z", "--list", stdin=text)
         # A committed file may be in the middle of a merge, which must stop no command.
         for item in (listing if self._source else listing.checked()).text.split("\0")[:-1]:
             key, has_value, value = item.partition("\n")

@@ -98,7 +98,7 @@ def from_commits(line: Line, remote: str | None) -> None:
         found = {
             oid: path for c in commits for path in (view, outbox) if (oid := line.objects.find(f"{c}:{path}"))
         }
-        arrived = [(path, _items(line, path, oid)) for oid, path in found.items() if oid not in seen]
+        arrived = [(path, items_at(line, path, oid)) for oid, path in found.items() if oid not in seen]
     except GitError as error:  # A partial clone, away from its remote. The next command tries again.
         line.reporter.notice(f"the committed {view} and outbox cannot be read: {error}")
         return
@@ -109,7 +109,7 @@ def from_commits(line: Line, remote: str | None) -> None:
             line.catalog.db.set(facts.COMMITTED, list(found))
 
 
-def _items(line: Line, path: str, oid: str) -> list[Item]:
+def items_at(line: Line, path: str, oid: str) -> list[Item]:
     try:
         return list((_outbox_items if path.startswith(names.OUTBOX) else _view_items)(line, path, oid))
     except BadObject as error:

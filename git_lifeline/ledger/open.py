@@ -107,10 +107,10 @@ class Ledger(Line):
         The last is for a branch from before the team chose it.
         """
         repo = self.repo
-        return repo.config.get(key) or repo.team_config.get(key) or self._default_branch_config.get(key)
+        return repo.config.get(key) or repo.team_config.get(key) or self.default_branch_config.get(key)
 
     @cached_property
-    def _default_branch_config(self) -> Config:
+    def default_branch_config(self) -> Config:
         remote = self.binding.remote if self.binding.public else None
         tips = intake.default_branch_tips(self.repo, self.objects, remote) if remote else ["main", "master"]
         found = None

@@ -9,4 +9,4 @@ WORKFLOW = "lifeline.workflow"
 def workflow_config(ledger: Ledger) -> Config:
     """The work tree's or, on a branch from before the team chose a workflow, the default branch's."""
     here = ledger.repo.team_config
-    return here if here.get(WORKFLOW) else ledger._default_branch_config
+    return here if here.get(WORKFLOW) else ledger.default_branch_config

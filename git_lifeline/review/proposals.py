@@ -12,6 +12,7 @@ from git_lifeline.ledger.admit import Gate, Source
 from git_lifeline.ledger.open import Ledger, split_id
 from git_lifeline.model import secrets, when
 from git_lifeline.model.actor import Actor
+from git_lifeline.model.branch import is_landing
 from git_lifeline.model.draft import Outcome, tidy_body
 from git_lifeline.model.entry import HUMAN, Entry, check_kind
 from git_lifeline.model.links import target_of
@@ -36,7 +37,7 @@ class Proposal:
     absent: Sequence[str] = ()
     """Ids that it would supersede, pin or link, of entries that are not in this line yet."""
     links: Sequence[Row] = ()
-    """The decisions that approving it would link to its paths, or unlink from them."""
+    """What approving it would link to its paths, or unlink from them; and what it would land."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,6 +80,7 @@ def _proposal(catalog: Catalog, entries: Sequence[Entry]) -> Proposal:
     revoked = [target for entry in entries for target in entry.supersedes]
     pinned = [entry.pins for entry in entries if entry.pins and entry.pins != entry.id]
     linked = [target[0] for target in map(target_of, entries) if target]
+    linked += [parent for entry in entries if is_landing(entry) for parent in entry.parents]
     rows = {id_: row for id_ in (*revoked, *pinned, *linked) if (row := catalog.find(id_))}
     return Proposal(
         entries[0],

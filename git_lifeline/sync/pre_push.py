@@ -50,7 +50,7 @@ def named_remote(repo: Repo, target: str) -> str | None:
 
 def _bind_on_first_push(repo: Repo, remote: str) -> None:
     home = bindings.binding_of(repo, names.LEDGER)
-    if not home.bound and home.remote in (remote, None):
+    if home.public and not home.bound and home.remote in (remote, None):
         bindings.bind(repo, names.LEDGER, remote)
 
 

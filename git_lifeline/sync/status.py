@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from git_lifeline.git.objects import BadObject, Change
 from git_lifeline.ledger import view_file
 from git_lifeline.ledger.open import Ledger
+from git_lifeline.ledger.workflow import PULL_REQUESTS, workflow_of
 from git_lifeline.model import text
 from git_lifeline.store import names, trees
 from git_lifeline.sync.folder.settings import folder_state
@@ -20,6 +21,7 @@ class ViewStatus:
     missing: int = 0
     view_only: int = 0
     problems: tuple[str, ...] = ()
+    left_to_ci: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,7 +94,8 @@ def _view_status(ledger: Ledger) -> ViewStatus | None:
     parsed = view_file.read(path)
     shared = sum(ledger.catalog.find(id_) is not None for id_ in parsed.entries)
     problems = (*map(str, parsed.problems), *(["it has conflict markers"] if parsed.conflicted else []))
-    return ViewStatus(*facts, ledger.catalog.count() - shared, len(parsed.entries) - shared, problems)
+    by_ci = view_file.mode(ledger) == "manual" and workflow_of(ledger) == PULL_REQUESTS
+    return ViewStatus(*facts, ledger.catalog.count() - shared, len(parsed.entries) - shared, problems, by_ci)
 
 
 def status_lines(status: LineStatus) -> Iterator[str]:
@@ -125,7 +128,7 @@ def _view_facts(view: ViewStatus) -> Iterator[str]:
     if view.too_large:
         yield "over 20 MiB, so only `git lifeline rebuild` refreshes it"
     if view.missing:
-        advice = "`git lifeline rebuild` refreshes it now"
+        advice = "`git lifeline rebuild` refreshes it " + ("in CI" if view.left_to_ci else "now")
         yield f"lacks {text.entries(view.missing)} (mode {view.mode}); {advice}"
     if view.view_only:
         advice = f"`git lifeline migrate --from {view.file}` takes them in"

@@ -127,6 +127,10 @@ def test_deciding_first_serves_the_branch_but_not_the_next_of_that_name(world, w
 
 def test_a_pull_request_cannot_exempt_itself(world):
     origin, ann = found(world, "pull-requests")
+    config = ann.path / ".lifeline/config"
+    config.write_bytes(b"\xef\xbb\xbf" + config.read_bytes())
+    ann.commit("Save it on Windows")
+    send(ann)
     start(ann, "topic")
     ann.git("config", "--file", ".lifeline/config", "--add", "lifeline.guardExempt", "*.py")
     ann.git("config", "--file", ".lifeline/config", "--add", "lifeline.guardExemptAuthor", "ann@*")

@@ -122,7 +122,7 @@ def _carried(ledger: Ledger, span: Span) -> tuple[list[Item], set[str]]:
 
     def items(commit: str | None, path: str) -> list[Item]:
         oid = commit and objects.find(f"{commit}:{path}")
-        return intake._items(ledger, path, oid) if oid else []
+        return intake.items_at(ledger, path, oid) if oid else []
 
     def ids(found: Sequence[Item]) -> set[str]:
         return {item.value.id for item in found}
