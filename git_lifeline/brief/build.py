@@ -10,17 +10,17 @@ from git_lifeline.brief.budget import BriefItem, Budget, Section
 from git_lifeline.brief.layout import Brief, Material, compose
 from git_lifeline.code.undone.marks import Undone
 from git_lifeline.errors import InvalidInput
-from git_lifeline.git import worktree
 from git_lifeline.ledger import threads
 from git_lifeline.ledger.marks import Marker
 from git_lifeline.ledger.open import Ledger
 from git_lifeline.model import text
-from git_lifeline.model.body import MAIN
 from git_lifeline.model.gist import Gist
 from git_lifeline.store.catalog import Catalog
 
-DECISIONS, OPEN, UNDONE = "Decisions in force", "Open / next", "Code reverted or gone"
+DECISIONS, OPEN = "Decisions in force", "Open / next"
+UNDONE, PENDING = "Code reverted or gone", "Pending on other branches"
 RECENT = 5
+_PENDING = 3
 
 
 def budget_of(chars: int, tokens: int | None, tokenizer: str | None) -> Budget:
@@ -73,6 +73,7 @@ def brief(
             volatile=[
                 resuming,
                 undone,
+                _pending(ledger, marker),
                 _open(ledger, marker, key),
                 *relevant,
                 *extra,
@@ -91,9 +92,8 @@ def _resume(ledger: Ledger, thread: str | None, most: int) -> tuple[Iterable[Bri
     catalog = ledger.catalog
     rows = resume.live(catalog, thread, most)
     total = len(rows) if thread or len(rows) < most else catalog.count_live_checkpoints()
-    # The thread `main` holds whatever has no thread, so it is no branch's own.
-    if not thread and total > 1 and (branch := worktree.branch(ledger.repo) or MAIN) != MAIN:
-        rows = resume.live(catalog, branch, most) | rows
+    if not thread and total > 1:
+        rows = resume.of_branch(ledger, most) | rows
     states = (load() for load in rows.values())
     first = next(states, None)
     section = Section("Resume", map(items.checkpoint_item, states), total, ledger.command("resume"), weight=2)
@@ -106,6 +106,14 @@ def _undone(ledger: Ledger) -> Section:
     rows = map(ledger.catalog.row, undone.decisions[:RECENT])
     found = [items.one_liner(row, undone.marks(row.id).words()) for row in rows]
     return Section(UNDONE, found, len(undone.decisions), ledger.command("exam"), weight=3, asked=True)
+
+
+def _pending(ledger: Ledger, marker: Marker) -> Section:
+    catalog = ledger.catalog
+    found = [items.one_liner(row, marker.marks(row).words()) for row in catalog.pending_elsewhere(_PENDING)]
+    return Section(
+        PENDING, found, catalog.count_pending_elsewhere(), ledger.command("history --kind decision")
+    )
 
 
 def _open(ledger: Ledger, marker: Marker, thread: str | None) -> Section:

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
-from git_lifeline.ledger import threads
+from git_lifeline.git import worktree
+from git_lifeline.ledger import threads, workflow
 from git_lifeline.ledger.display import entry_json
 from git_lifeline.ledger.open import Ledger
 from git_lifeline.model.checkpoint import Checkpoint, Progress
@@ -17,7 +18,18 @@ from git_lifeline.store.catalog import Catalog
 
 def resume(ledger: Ledger, thread: str | None) -> list[Checkpoint]:
     key = thread and threads.existing_thread(ledger.catalog, thread, ledger.name)
-    return [load() for load in live(ledger.catalog, key).values()]
+    rows = live(ledger.catalog, key)
+    if not key and len(rows) > 1 and workflow.side_branch(ledger):
+        rows = of_branch(ledger) | rows
+    return [load() for load in rows.values()]
+
+
+def of_branch(ledger: Ledger, limit: int = -1) -> dict[Row, Callable[[], Checkpoint]]:
+    """The live checkpoints of the current branch's thread."""
+    from git_lifeline.ledger.branches.checkout import thread_of
+
+    branch = worktree.branch(ledger.repo)
+    return live(ledger.catalog, thread_of(ledger, branch), limit) if branch else {}
 
 
 def live(catalog: Catalog, thread: str | None, limit: int = -1) -> dict[Row, Callable[[], Checkpoint]]:

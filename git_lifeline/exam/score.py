@@ -4,8 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import timedelta
 
-from git_lifeline.brief.build import OPEN, RECENT, UNDONE, brief, budget_of
+from git_lifeline.brief.build import OPEN, PENDING, RECENT, UNDONE, brief, budget_of
 from git_lifeline.code.undone.marks import Undone
 from git_lifeline.exam.result import Dimension, Exam, Gap
 from git_lifeline.ledger.open import Ledger
@@ -17,6 +18,7 @@ from git_lifeline.model.row import Row
 
 _FRESHNESS = {7: 15, 30: 10, 90: 5}
 _STALE_OPEN = 45
+_STALE_PENDING = 30
 _MAX_GAPS = 10
 _RECENT = 200
 
@@ -29,7 +31,7 @@ def exam(ledger: Ledger, budget: int) -> Exam:
     founding = ledger.catalog.in_force("bootstrap", 1, newest_first=True)
     identity = _identity(ledger, founding)
     shown = brief(ledger, limit)
-    listed = {id_ for title, ids in shown.shown.items() if title != UNDONE for id_ in ids}
+    listed = {id_ for title, ids in shown.shown.items() if title not in (UNDONE, PENDING) for id_ in ids}
     listed |= {row.id for row in founding}
     news = [row for row in ledger.catalog.news(RECENT) if row.id in listed and row.id not in faults]
     answers = {
@@ -178,7 +180,7 @@ def _freshness(ledger: Ledger, faults: dict[str, str]) -> Dimension:
     gaps = [Gap(detail, ledger.command("capture"))] if points < 15 else []
     if pending := [record.id for record in ledger.catalog.pending()]:
         gaps.append(Gap(f"{text.count(len(pending), 'proposal')} pending", ledger.command("review"), pending))
-    return Dimension("freshness", points, 15, detail, [*gaps, *_undone(ledger)])
+    return Dimension("freshness", points, 15, detail, [*gaps, *_undone(ledger), *_long_pending(ledger)])
 
 
 def _undone(ledger: Ledger) -> list[Gap]:
@@ -186,12 +188,37 @@ def _undone(ledger: Ledger) -> list[Gap]:
     undone, gaps = Undone(ledger), []
     for row in map(ledger.catalog.row, undone.decisions[:_MAX_GAPS]):
         marks = undone.marks(row.id)
-        message = f"decision {row.id[:8]} ({_title(row)}): {marks.words()[0]}, {marks.cause}"
+        message = f"decision {row.id[:8]} ({_title(row)}): "
+        if marks.reverted:
+            message += f"code {marks.cause}"
+        else:
+            link = ledger.command(f'link {row.id[:8]} "path"')
+            message += f"code gone, {marks.cause}. If it applies elsewhere, run `{link}`; if not"
         gaps.append(Gap(message, ledger.command(f'retract {row.id[:8]} --body "why"'), [row.id]))
     if rest := undone.decisions[_MAX_GAPS:]:
         gaps.append(
             Gap(f"{len(rest):,} more have code reverted or gone", ledger.command("exam --json"), rest)
         )
+    return gaps
+
+
+def _long_pending(ledger: Ledger) -> list[Gap]:
+    catalog = ledger.catalog
+    waiting = catalog.waiting(when.now() - timedelta(days=_STALE_PENDING))
+    # The correction that retires a replaced decision lands with the new one.
+    riders = {id_ for row in waiting for id_ in catalog.replacing(row.id)}
+    rows = [row for row in waiting if row.id not in riders]
+    gaps = [
+        Gap(
+            f"{row.kind} {row.id[:8]} ({_title(row)}) has been pending on {row.pending} for {_age(row)} days."
+            f" If that was abandoned, run `{ledger.command(f'land --drop {row.id[:8]}')}`; if it was merged",
+            ledger.command(f"land {row.id[:8]}"),
+            [row.id],
+        )
+        for row in rows[:_MAX_GAPS]
+    ]
+    if rest := [row.id for row in rows[_MAX_GAPS:]]:
+        gaps.append(Gap(f"{len(rest):,} more have been pending as long", ledger.command("exam --json"), rest))
     return gaps
 
 

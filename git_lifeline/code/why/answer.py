@@ -84,13 +84,17 @@ def _answer(ledger: Ledger, found: PathLinks | CommitLinks, everything: bool) ->
     linked = _links(catalog, found, examined)
     rows = {id_: catalog.row(id_) for id_, link in linked.items() if everything or not link.incidental}
     # A replacement governs what its predecessor did, wherever it was written.
-    for old in [row for row in rows.values() if not row.standing]:
+    for old in [row for row in rows.values() if row.superseded]:
         for heir in catalog.successors(old.id):
             if catalog.paths_of(heir).get(linked[old.id].name, ("",))[0] == UNLINKED:
                 continue
             if heir not in rows or linked[heir].incidental or linked[heir].how == "committed":
                 rows[heir] = catalog.row(heir)
                 linked[heir] = Link("replaces", old.id, linked[old.id].incidental)
+    for row in catalog.pending_elsewhere(_EXAMINED):
+        replaced = (id_ for one in catalog.replacing(row.id) for id_ in catalog.entry(one).supersedes)
+        if row.id not in rows and (id_ := next(filter(rows.get, replaced), None)):
+            rows[row.id], linked[row.id] = row, Link("replaces", id_, linked[id_].incidental)
 
     def closeness(id_: str) -> tuple[bool, int, int, int, str]:
         link = linked[id_]

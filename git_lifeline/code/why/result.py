@@ -98,7 +98,12 @@ def why_lines(result: Why) -> Iterator[str]:
     else:
         former = ", ".join(subject.former_names[:5]) + (", …" if subject.former_names[5:] else "")
         yield text.one_line(f"Path {subject.name}" + (f" (formerly {former})" if former else ""))
-    for title, reasons in (("Decisions in force", result.decisions), ("History", result.history)):
+    sections = {
+        "Decisions in force": result.decisions,
+        "Pending on other branches": [one for one in result.history if one.state.pending_elsewhere],
+        "History": [one for one in result.history if not one.state.pending_elsewhere],
+    }
+    for title, reasons in sections.items():
         if reasons:
             yield from ("", f"{title}:")
             yield from (line for reason in reasons for line in _reason_lines(reason))
