@@ -58,10 +58,10 @@ def to_commit(catalog: Catalog, name: str, *, first: int | None = None) -> list[
 
 
 def written_among(catalog: Catalog, paths: Collection[str], since: int, until: int) -> list[str]:
-    """The entries written between two Unix times, with one of `paths` modified or just committed."""
+    """The last few entries written between two Unix times, with one of `paths` modified or just committed."""
     query = f"""SELECT DISTINCT links.id FROM json_each(?) AS path CROSS JOIN links ON name = path.value
         CROSS JOIN entries ON entries.id = links.id WHERE how IN ('changed', 'committed') AND {_TELLING}
-        AND micros / 1000000 BETWEEN ? AND ?"""
+        AND micros / 1000000 BETWEEN ? AND ? ORDER BY rank DESC LIMIT 20"""
     return catalog.db.column(query, json.dumps(list(paths)), since, until)
 
 
@@ -81,7 +81,7 @@ def relinked(catalog: Catalog, after: int, paths: Collection[str]) -> set[str]:
     query = """WITH RECURSIVE news (id) AS (
             SELECT id FROM entries WHERE seq > ?1
             UNION SELECT parent FROM news CROSS JOIN entries USING (id) CROSS JOIN edges ON child = id
-                WHERE +kind = 'correction'
+                WHERE +kind = 'correction' OR +lands
         ), heirs (id) AS (
             SELECT id FROM news UNION SELECT decision FROM news CROSS JOIN claims ON source = id
             UNION SELECT successor FROM heirs CROSS JOIN edges ON parent = heirs.id

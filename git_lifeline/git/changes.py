@@ -1,15 +1,16 @@
 """What commits change, in a form that can be compared wherever in a file or a tree it happens."""
 
+import posixpath
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from git_lifeline.git.repo import Repo
 
 _OPTIONS = "-c core.quotePath=false diff-tree --stdin --always -r --root --no-renames --raw"
 _FILE = re.compile(rb"(?m)^:(\d+) (\d+) (\w+) (\w+) \w\t(.*)$")
-_MAX_PATHSPECS = 200
+MAX_PATHSPECS = 200
 
 
 class Change(NamedTuple):
@@ -42,6 +43,21 @@ def total(changes: Iterable[Change]) -> Change:
     return Change(*(Counter({key: n for key, n in counts.items() if n}) for counts in (lines, files)))
 
 
+def few(paths: Collection[str]) -> list[str]:
+    """As pathspecs. It is quicker to list everything than to match many."""
+    return list(paths) if len(paths) <= MAX_PATHSPECS else []
+
+
+def missing(repo: Repo, commit: str, paths: Iterable[str]) -> set[str]:
+    """The files and folders that a commit lacks, less any whose names git would refuse."""
+    asked = {one for one in paths if posixpath.normpath(f"/{one}") == f"/{one}" and one[:1] not in "/"}
+    if not asked:
+        return set()
+    options = "-r", "-t", "-z", "--name-only", "--full-tree"
+    listing = repo.run("--literal-pathspecs", "ls-tree", *options, commit, "--", *few(asked)).checked().data
+    return asked.difference(listing.decode(errors="replace").split("\0"))
+
+
 def read(
     repo: Repo,
     pairs: Sequence[Sequence[str]],
@@ -52,7 +68,7 @@ def read(
 ) -> list[Change]:
     """Each pair is a commit and what to compare it with, if anything. Only `lines` need blobs."""
     stdin = "".join(f"{' '.join(pair)}\n" for pair in pairs).encode()
-    pathspecs = [f":(literal){path}" for path in paths] if len(paths) <= _MAX_PATHSPECS else []
+    pathspecs = [f":(literal){path}" for path in few(paths)]
     patch = ["-p", "-U0", "--no-ext-diff"] if lines else []
     output = repo.run(*_OPTIONS.split(), *patch, "--", *pathspecs, stdin=stdin).checked().data
     return [total(_parts(text, ignored)) for text in re.split(rb"(?m)^[0-9a-f]{40,64}\n", output)[1:]]

@@ -269,7 +269,7 @@ def marks_costs(work, size, threads):
     steps = {"Nothing": lambda: None, "One entry": decide, "One commit": commit, "The cache is lost": forget}
     ratios = {}
     for name, step in steps.items():
-        pairs = [(context(step), context(prelude=NO_MARKS)) for _ in range(5 if step is forget else 41)]
+        pairs = [(context(step), context(prelude=NO_MARKS)) for _ in range(5 if step is forget else 21)]
         ratios[name] = statistics.median(ours[0] / bare[0] for ours, bare in pairs)
     return ratios
 

@@ -6,7 +6,9 @@ import shutil
 import pytest
 
 from git_lifeline.git import process
+from git_lifeline.model import when
 from tests.code.test_why import add, clock, move, text  # noqa: F401
+from tests.stories.test_branches import ana, ben, hub, merge  # noqa: F401
 
 REVERTED, GONE = "(code reverted)", "(code gone)"
 
@@ -122,6 +124,16 @@ def test_the_mark_follows_restoring_reverting_again_and_switching_branches(proje
         assert bool(marks(project)) == is_marked
 
 
+def test_commits_of_one_second_are_told_apart(project):
+    date = f"--date={when.now().isoformat()}"
+    for line in ("one", "two"):
+        edit(project, "a.py", line)
+        project.git("commit", "-qam", "Work", date)
+        project.decide(line)
+    revert(project, "HEAD")
+    assert marks(project) == {"two": REVERTED}
+
+
 def test_a_message_alone_is_no_evidence(project):
     edit(project, "a.py", "one", "two", "three")
     commit = project.commit("Count")
@@ -157,6 +169,24 @@ def test_a_merged_branch_is_reverted_in_a_clone_that_never_saw_it(world, project
     other = world.clone(project, "other", "--no-local")
     other.sdk.pull()
     assert marks(project) == marks(other) == {"Before a commit": REVERTED, "After a commit": REVERTED}
+
+
+@pytest.mark.parametrize("how", ["merge", "rebase", "squash"])
+def test_landings_tell_which_decisions_a_commit_brought(ana, ben, merge, how):  # noqa: F811
+    ana.git("switch", "-qc", "work")
+    ana.decide("Before any commit")
+    add(ana, "a.py")
+    ana.decide("For the first commit")
+    add(ana, "b.py")
+    ana.decide("For the last commit")
+    ana.git("push", "-q", "origin", "work")
+    landing = merge("work", how)
+    ben.git("pull", "-q")
+    revert(ben, *(["-m1"] if how == "merge" else []), landing)
+    if how == "rebase":
+        assert marks(ben) == {"For the last commit": REVERTED}
+        revert(ben, f"{landing}^")
+    assert settled(ben).keys() == {"Before any commit", "For the first commit", "For the last commit"}
 
 
 def test_a_decision_is_gone_when_its_last_path_is_deleted_under_any_name(project):

@@ -1,17 +1,15 @@
 """The decisions whose every path was deleted. Commits tell, since a work tree may be sparse."""
 
-import posixpath
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 
 from git_lifeline.code.lookup import BRANCH_SECONDS
-from git_lifeline.git import ancestry, history, renames
+from git_lifeline.git import ancestry, changes, history, renames
 from git_lifeline.git.history import Commit
 from git_lifeline.git.repo import Repo
 from git_lifeline.ledger.open import Ledger
+from git_lifeline.model.branch import pending_of
 from git_lifeline.model.entry import Code, Entry
-
-_MAX_PATHSPECS = 200
 
 
 def judge(
@@ -19,7 +17,7 @@ def judge(
 ) -> tuple[dict[str, str], dict[str, list[str]]]:
     """Each decision that is gone, with the last deletion; and further paths that a verdict depends on."""
     catalog = ledger.catalog
-    missing = _missing(repo, head, {path for paths in links.values() for path in paths})
+    missing = changes.missing(repo, head, {path for paths in links.values() for path in paths})
     links = {id_: paths for id_, paths in links.items() if missing.issuperset(paths)}
     if not links:
         return {}, {}
@@ -34,27 +32,22 @@ def judge(
         if names <= past.missing and all(map(past.commits.get, names)):
             deleted[catalog.entry(id_)] = past.touching(names)
 
-    bases = {entry.code.commit for entry in deleted if entry.code and entry.code.commit}
-    here = (
-        set(history.ids(repo, bases, "--no-walk")) - set(history.ids(repo, [*bases, f"^{head}"]))
-        if bases
-        else set()
-    )
+    bases = [entry.code.commit for entry in deleted if entry.code and entry.code.commit]
+    here = set(history.ids(repo, bases, "--no-walk")) - set(history.ids(repo, [*bases, f"^{head}"]))
     for entry, commits in deleted.items():
-        code = entry.code or Code()
         if not _outlived(repo, entry, commits):
             continue
-        # After a rebase or a squash, work on its paths is the sign that its branch was merged.
-        is_merged = not code.commit or code.commit in here or _has_landed(ledger, entry)
-        if is_merged or any(commit.date >= code.date and not _only_deletes(commit) for commit in commits):
+        code = entry.code or Code()
+        if pending_of(entry):
+            is_merged = not catalog.row(entry.id).elsewhere
+        else:  # After a rebase or a squash, work on its paths is the sign that its branch was merged.
+            has_arrived = any(one.date >= code.date and not _only_deletes(one) for one in commits)
+            is_merged = not code.commit or code.commit in here or has_arrived
+        if is_merged:
             gone[entry.id] = commits[0].id
         else:
             watched[entry.id] = ["."]
     return gone, watched
-
-
-def _has_landed(ledger: Ledger, entry: Entry) -> bool:
-    return False
 
 
 def _outlived(repo: Repo, entry: Entry, commits: Sequence[Commit]) -> bool:
@@ -73,19 +66,6 @@ def _only_deletes(commit: Commit) -> bool:
     return not any(blob.strip("0") for blob in commit.changes.values())
 
 
-def _few(paths: Collection[str]) -> list[str]:
-    """As pathspecs. It is quicker to list everything than to match many."""
-    return list(paths) if len(paths) <= _MAX_PATHSPECS else []
-
-
-def _missing(repo: Repo, head: str, paths: set[str]) -> set[str]:
-    # Another program may have written a path that git would refuse.
-    paths = {one for one in paths if posixpath.normpath(f"/{one}") == f"/{one}" and one[:1] not in "/"}
-    options = "-r", "-t", "-z", "--name-only", "--full-tree"
-    listing = repo.run("--literal-pathspecs", "ls-tree", *options, head, "--", *_few(paths)).checked().data
-    return paths.difference(listing.decode(errors="replace").split("\0"))
-
-
 class _Past:
     """What became of some paths that HEAD lacks, and of the names that their files took."""
 
@@ -96,7 +76,7 @@ class _Past:
         self._moved: defaultdict[str, set[str]] = defaultdict(set)
         options = "--no-merges", "--full-history", "--date-order", f"--max-age={max(since, 0)}"
         while missing:
-            commits = history.log(repo, [head], *options, paths=_few(missing))
+            commits = history.log(repo, [head], *options, paths=changes.few(missing))
             deleting = set()
             for commit in commits:
                 own: defaultdict[str, dict[str, str]] = defaultdict(dict)
@@ -105,13 +85,13 @@ class _Past:
                         own[path][file] = blob
                         if not blob.strip("0"):
                             deleting.add(commit.id)
-                for path, changes in own.items():
-                    self.commits[path].append(commit._replace(changes=changes))
+                for path, blobs in own.items():
+                    self.commits[path].append(commit._replace(changes=blobs))
             for move in renames.moves_in(repo, deleting):
                 for path in missing.intersection([move.old, *renames.folders_of(move.old)]):
                     self._moved[path].add(move.new)
             arrived = {new for path in missing for new in self._moved[path]} - self.missing
-            missing = _missing(repo, head, arrived) if arrived else set()
+            missing = changes.missing(repo, head, arrived)
             self.missing |= missing
 
     def names(self, paths: Sequence[str]) -> set[str]:

@@ -28,8 +28,8 @@ class Stamp(NamedTuple):
     """All that the marks depend on."""
 
     head: str
-    branch: str
-    """Which decisions are pending elsewhere depends on it."""
+    branch_keys: str
+    """Whose pending decisions are in force."""
     depth: int
     """Changes when a shallow clone gets more history."""
     epoch: str
@@ -70,5 +70,5 @@ def _stamp(ledger: Ledger) -> Stamp | None:
         if entries and (head := ledger.objects.find("HEAD")):
             shallow = repo.common_dir / "shallow"
             depth = shallow.stat().st_mtime_ns if shallow.exists() else 0
-            return Stamp(head, (repo.git_dir / "HEAD").read_text(errors="replace"), depth, epoch, entries)
+            return Stamp(head, " ".join(ledger.branch_keys), depth, epoch, entries)
     return None

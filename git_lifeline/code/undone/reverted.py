@@ -6,15 +6,16 @@ from contextlib import suppress
 from functools import cached_property
 
 from git_lifeline.code import lookup, rewrites
+from git_lifeline.code.undone.landed import Landed, own_commits
 from git_lifeline.code.why import relevance
 from git_lifeline.git import ancestry, changes, history, worktree
 from git_lifeline.git.history import Commit
 from git_lifeline.git.process import GitError
-from git_lifeline.git.renames import covers
 from git_lifeline.git.repo import Repo
-from git_lifeline.git.reverts import Revert, brought_by
+from git_lifeline.git.reverts import Revert, brought_by, commits_since
 from git_lifeline.ledger import workflow
 from git_lifeline.ledger.open import Ledger
+from git_lifeline.model.branch import DETACHED, pending_of
 from git_lifeline.model.entry import MAX_CODE_PATHS, Code, Entry
 from git_lifeline.store import names
 
@@ -25,32 +26,40 @@ def judge(
     ledger: Ledger, repo: Repo, head: str, reverts: Sequence[str]
 ) -> Iterator[tuple[str, set[str], list[str]]]:
     """Each revert, with the entries that it marks, and the paths whose change could alter that."""
-    finder = _Finder(ledger, repo)
+    finder, explained = _Finder(ledger, repo, head), {}
     for commit in history.log(repo, reverts, "--no-walk"):
-        revert, marked, paths = Revert(repo, commit, head, names.is_bookkeeping), set[str](), []
+        revert, found = Revert(repo, commit, head, names.is_bookkeeping), []
         with suppress(GitError):  # A partial clone may lack the evidence.
-            for undone in revert.undone():
-                if not (explained := finder.explained_in(undone)):
-                    continue
-                paths = revert.paths
-                if not revert.is_restored(undone):
-                    # One commit of a reverted merge may have been applied again by itself.
-                    back = [ids for one, ids in explained if one != undone and revert.is_restored(one)]
-                    marked |= set().union(*(ids for _, ids in explained)).difference(*back)
-        yield commit.id, marked, paths
+            found = [parts for parts in map(finder.explained_in, revert.undone()) if parts]
+        if found:
+            explained[revert] = found
+        else:
+            yield commit.id, set(), []
+    recent = commits_since(repo, head, list(explained)) if explained else []
+    for revert, found in explained.items():
+        commits, marked = [commit for parts in found for commit, _ in parts], set[str]()
+        with suppress(GitError):
+            is_back = dict(zip((one.id for one in commits), revert.restored(commits, recent), strict=True))
+            for parts in (parts for parts in found if not is_back[parts[0][0].id]):
+                # One commit of a reverted merge may have been applied again by itself.
+                back = (ids for commit, ids in parts if is_back[commit.id])
+                marked |= set().union(*(ids for _, ids in parts)).difference(*back)
+        yield revert.commit.id, marked, revert.paths
 
 
 class _Finder:
-    def __init__(self, ledger: Ledger, repo: Repo) -> None:
-        self._ledger, self._catalog, self._repo = ledger, ledger.catalog, repo
+    def __init__(self, ledger: Ledger, repo: Repo, head: str) -> None:
+        self._ledger, self._catalog, self._repo, self._head = ledger, ledger.catalog, repo, head
 
     def explained_in(self, undone: Commit) -> list[tuple[Commit, set[str]]]:
-        """A commit, or those of a merge, each with the entries that explain it."""
-        found = [
-            (commit, {entry.id for entry in self._near(commit) if self._explains(entry, commit, undone)})
-            for commit in brought_by(self._repo, undone)
-        ]
-        return [(commit, ids) for commit, ids in found if ids]
+        """A commit, then any that it merges, each with the entries that explain it. Empty if none does."""
+        commits = list(brought_by(self._repo, undone))
+        landed = Landed(self._catalog, self._repo, commits)
+        found = []
+        for commit in commits:
+            ids = {entry.id for entry in self._near(commit) if self._explains(entry, commit, undone)}
+            found.append((commit, ids | landed.explaining(commit)))
+        return [found[0], *(part for part in found[1:] if part[1])] if any(ids for _, ids in found) else []
 
     def _near(self, commit: Commit) -> Iterator[Entry]:
         catalog = self._catalog
@@ -60,14 +69,14 @@ class _Finder:
         return map(catalog.entry, set(ids))
 
     def _explains(self, entry: Entry, commit: Commit, undone: Commit) -> bool:
-        code = entry.code
+        code, pending = entry.code, pending_of(entry)
         if not code or entry.kind in lookup.UNTELLING or relevance.is_clerical(entry):
             return False
-        is_at = code.commit == commit.id or rewrites.rewritten_as(code, [commit]) is not None
-        if relevance.is_clean(code) and not code.branch:  # The writer chose the commit.
+        is_at = code.commit == commit.id or self._is_rewritten(code, commit)
+        is_chosen = not code.branch and not (pending and pending.branch == DETACHED)
+        if relevance.is_clean(code) and is_chosen:
             return is_at or self._is_squashed(entry, code, commit)
-        named = relevance.named_paths(self._catalog, entry)
-        if named and not any(covers(path, file) for path in named for file in commit.changes):
+        if relevance.is_about_other_paths(self._catalog, entry, commit.changes):
             return False
         if not relevance.is_clean(code):
             modified = commit.changes.keys() & {*code.paths} - {".gitattributes"}
@@ -76,11 +85,18 @@ class _Finder:
             if is_at:  # Only an amend could have brought a further file into it.
                 return bool(modified.difference(code.files)) and len(code.files) < MAX_CODE_PATHS
             return self._is_next(entry, code, commit)
-        if self._opens_branch(code):
+        if self._opens_branch(code) and code.commit not in own_commits(self._catalog, entry.id):
             # The writer may have started several branches from there, so something must point to this one.
-            is_branch = bool(named) or (undone != commit and _merges(undone, code.branch))
-            return is_branch and commit.parents == [code.commit] and rewrites.is_by(commit, code.user)
+            is_branch = relevance.named_paths(self._catalog, entry) or (
+                undone != commit and _merges(undone, code.branch)
+            )
+            return bool(is_branch) and commit.parents == [code.commit] and rewrites.is_by(commit, code.user)
         return self._is_just_after(entry, code) and (is_at or self._is_squashed(entry, code, commit))
+
+    def _is_rewritten(self, code: Code, commit: Commit) -> bool:
+        """A script makes several commits in a second, so the subject must agree and the original be gone."""
+        is_twin = rewrites.rewritten_as(code, [commit]) and commit.subject.startswith(code.subject)
+        return bool(is_twin) and not ancestry.is_ancestor(self._repo, code.commit, self._head)
 
     def _opens_branch(self, code: Code) -> bool:
         """Whether the entry's commit may be the default branch's, from which its own branch started."""
@@ -125,6 +141,8 @@ class _Finder:
     def _is_squashed(self, entry: Entry, code: Code, commit: Commit) -> bool:
         """Whether the entry's commit, which is not in the history, is part of this one."""
         if not (code.files and commit.changes.keys() >= set(code.files)) or commit.date < code.date:
+            return False
+        if code.commit in self._mainline:
             return False
         is_merged = ancestry.is_ancestor(self._repo, code.commit, commit.id)
         if is_merged or self._between(code, commit, code.files, code.date):

@@ -78,12 +78,20 @@ class _Update:
         self.reverts = {id_: known.get(id_, _Revert(times[id_])) for id_ in newest}
         seen = self._before.entries if self._before else 0
         earliest = lookup.earliest_work(self._ledger.catalog, seen) if times else None
+        stirred = {
+            id_: one.paths for id_, one in self.reverts.items() if self._touched.intersection(one.paths)
+        }
+        affected: Collection[str] = ()
+        if self._before and stirred:
+            from git_lifeline.git import reverts
+
+            affected = reverts.affected(self._repo, stirred, self._before.head, self._now.head)
         doubtful = [
             id_
             for id_ in newest[:_REVERTS]
             if (self._before and id_ not in known)
             or (earliest is not None and earliest <= times[id_])
-            or not self._touched.isdisjoint(self.reverts[id_].paths)
+            or id_ in affected
         ]
         if doubtful:
             from git_lifeline.code.undone.reverted import judge

@@ -4,10 +4,11 @@ An entry is about the paths that it names. Failing those, it is about the files 
 was written. Failing those, it may be about the commit that its writer had just made.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cache
 
 from git_lifeline.code import lookup
+from git_lifeline.git.renames import covers
 from git_lifeline.model import body as bodies
 from git_lifeline.model.entry import Code, Entry
 from git_lifeline.model.links import CAPTURE_AGENT, NAMED, UNLINKED, target_of
@@ -32,6 +33,11 @@ def named_paths(catalog: Catalog, entry: Entry) -> list[str]:
 def still_linked(catalog: Catalog, entry: Entry, paths: Sequence[str]) -> list[str]:
     held = catalog.paths_of(entry.id) if paths and entry.kind == "decision" else {}
     return [path for path in paths if path not in held or held[path][0] != UNLINKED]
+
+
+def is_about_other_paths(catalog: Catalog, entry: Entry, files: Collection[str]) -> bool:
+    named = named_paths(catalog, entry)
+    return bool(named) and not any(covers(path, file) for path in named for file in files)
 
 
 def is_clean(code: Code) -> bool:
