@@ -66,12 +66,14 @@ def written_among(catalog: Catalog, paths: Collection[str], since: int, until: i
 
 
 def earliest_work(catalog: Catalog, after: int) -> int | None:
-    """How early a commit the entries past a position could be about. A note may record a landing."""
-    query = """SELECT min(min(written, coalesce(committed, written))) FROM (
-            SELECT kind, micros / 1000000 AS written,
-                json_extract(CAST(data AS TEXT), '$.code.date') AS committed
+    """How early a commit the entries past a position could explain. With no branch, the writer chose it."""
+    query = """SELECT min(min(written, CASE
+            WHEN json_extract(code, '$.branch') ISNULL THEN coalesce(json_extract(code, '$.date'), written)
+            ELSE max(coalesce(json_extract(code, '$.date'), 0), written - 24 * 3600) END))
+        FROM (
+            SELECT lands, micros / 1000000 AS written, json_extract(CAST(data AS TEXT), '$.code') AS code
             FROM entries CROSS JOIN blobs USING (seq) WHERE seq > ?
-        ) WHERE committed NOTNULL OR kind = 'note'"""
+        ) WHERE code NOTNULL OR lands"""
     time: int | None = catalog.db.one(query, after)
     return time
 

@@ -44,8 +44,9 @@ def total(changes: Iterable[Change]) -> Change:
 
 
 def few(paths: Collection[str]) -> list[str]:
-    """As pathspecs. It is quicker to list everything than to match many."""
-    return list(paths) if len(paths) <= MAX_PATHSPECS else []
+    """As pathspecs. With too many, or any that no command line can hold, everything is listed instead."""
+    text = "".join(paths)
+    return list(paths) if len(paths) <= MAX_PATHSPECS and len(text) < 20_000 and "\0" not in text else []
 
 
 def missing(repo: Repo, commit: str, paths: Iterable[str]) -> set[str]:

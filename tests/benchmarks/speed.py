@@ -13,6 +13,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -255,6 +256,7 @@ def marks_costs(work, size, threads):
             commit()
         decide()
         git(repo, "revert", "--no-edit", "HEAD")
+    time.sleep(1)  # Otherwise a new entry could be about a commit from before the last revert.
     git(repo, "rm", "-q", *files[-1 - len(files) // 10 :])
     commit()
 

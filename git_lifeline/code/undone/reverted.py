@@ -113,7 +113,7 @@ class _Finder:
 
     def _tips(self, branch: str | None) -> list[str]:
         refs = f"refs/heads/{branch}", f"refs/remotes/{self._ledger.binding.remote}/{branch}"
-        return list(filter(None, map(self._ledger.objects.find, refs)))
+        return list(filter(None, map(self._ledger.objects.find, filter(str.isprintable, refs))))
 
     def _is_just_after(self, entry: Entry, code: Code) -> bool:
         """Whether it is one of the first entries after a commit of the writer's own."""
@@ -157,7 +157,9 @@ class _Finder:
         if not (tips and ancestry.commit_named(self._repo, code.commit)):
             return False
         options = "--no-merges", "--topo-order"
-        own = history.log(self._repo, [*tips, f"^{code.commit}"], *options, changes=False, paths=code.paths)
+        own = history.log(
+            self._repo, [*tips, f"^{code.commit}"], *options, changes=False, paths=changes.few(code.paths)
+        )
         return bool(own) and commit.id not in (one.id for one in own) and not self._holds(commit, own[-1].id)
 
     def _holds(self, commit: Commit, other: str) -> bool:
@@ -168,7 +170,7 @@ class _Finder:
         """The writer's commits to `paths` after the entry's commit and before this one."""
         earlier = [*commit.parents, f"^{code.commit}"] if code.commit else commit.parents
         options = "--ignore-missing", "--no-merges", f"--max-age={since}"
-        found = history.log(self._repo, earlier, *options, paths=paths) if commit.parents else []
+        found = history.log(self._repo, earlier, *options, paths=changes.few(paths)) if commit.parents else []
         return [one for one in found if rewrites.is_by(one, code.user or code.author) and one.date >= since]
 
     def _carries(self, commit: Commit, entry: Entry, code: Code) -> bool:
