@@ -6,17 +6,21 @@ from functools import partial
 from typing import Any
 
 from git_lifeline.git import worktree
-from git_lifeline.ledger import threads, workflow
+from git_lifeline.ledger import threads
 from git_lifeline.ledger.display import entry_json
 from git_lifeline.ledger.open import Ledger
+from git_lifeline.model.branch import branch_thread
 from git_lifeline.model.checkpoint import Checkpoint, Progress
 from git_lifeline.model.entry import HUMAN
 from git_lifeline.model.row import Row
 from git_lifeline.model.text import clip, marked, one_line
+from git_lifeline.store import branches
 from git_lifeline.store.catalog import Catalog
 
 
 def resume(ledger: Ledger, thread: str | None) -> list[Checkpoint]:
+    from git_lifeline.ledger import workflow
+
     key = thread and threads.existing_thread(ledger.catalog, thread, ledger.name)
     rows = live(ledger.catalog, key)
     if not key and len(rows) > 1 and workflow.side_branch(ledger):
@@ -26,10 +30,13 @@ def resume(ledger: Ledger, thread: str | None) -> list[Checkpoint]:
 
 def of_branch(ledger: Ledger, limit: int = -1) -> dict[Row, Callable[[], Checkpoint]]:
     """The live checkpoints of the current branch's thread."""
+    if not (branch := worktree.branch(ledger.repo)):
+        return {}
+    if not branches.are_in_use(ledger.catalog.db):
+        return live(ledger.catalog, branch_thread(branch), limit)
     from git_lifeline.ledger.branches.checkout import thread_of
 
-    branch = worktree.branch(ledger.repo)
-    return live(ledger.catalog, thread_of(ledger, branch), limit) if branch else {}
+    return live(ledger.catalog, thread_of(ledger, branch), limit)
 
 
 def live(catalog: Catalog, thread: str | None, limit: int = -1) -> dict[Row, Callable[[], Checkpoint]]:

@@ -103,6 +103,13 @@ def linked_paths(catalog: Catalog, decisions: Collection[str] | None) -> dict[st
     return found
 
 
+def decisions_in_force(catalog: Catalog, ids: Collection[str]) -> list[str]:
+    """Those among `ids`, newest first."""
+    query = """SELECT entries.id FROM json_each(?) CROSS JOIN entries ON entries.id = value
+        WHERE +kind = 'decision' AND standing != (entries.id IN flipped) ORDER BY +rank DESC, 1 DESC"""
+    return catalog.db.column(query, json.dumps(list(ids)))
+
+
 def commits(catalog: Catalog, prefix: str) -> list[str]:
     query = "SELECT DISTINCT name FROM links WHERE name >= ? AND name < ? AND how = 'commit' LIMIT 2"
     return catalog.db.column(query, prefix, prefix + "g")

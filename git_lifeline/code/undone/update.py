@@ -121,11 +121,8 @@ def update(ledger: Ledger, file: Path, now: Stamp) -> Saved:
         with suppress(GitError):  # A partial clone may lack the evidence.
             step()
     reverted = {entry: id_ for id_, revert in reversed(found.reverts.items()) for entry in revert.entries}
-    rows = map(ledger.catalog.row, reverted | found.gone)
-    decisions = [
-        (row.id in reverted, row.rank, row.id) for row in rows if row.kind == "decision" and row.standing
-    ]
-    in_order = [id_ for *_, id_ in sorted(decisions, reverse=True)]
+    in_force = lookup.decisions_in_force(ledger.catalog, reverted | found.gone)
+    in_order = sorted(in_force, key=lambda id_: id_ not in reverted)
     saved = Saved(stamp=list(now), reverted=reverted, gone=found.gone, decisions=in_order)
     if not ledger.detached:
         with suppress(OSError):
