@@ -86,6 +86,8 @@ def test_a_checkout_sees_its_branch_as_the_default_branch_will_once_it_lands(see
     for row in landed.written_on(key):
         note = Entry(kind="note", author="a", summary="s", body=f"lands: {row.id}", parents=[row.id])
         ingest(landed.db, [Item.of(note)])
+    # No command makes a landing's retraction wait for a branch, so what that would unland is not listed.
+    unlanded = {row.id for row in here.history() if row.pending}
 
     def answers(catalog):
         lists = [
@@ -97,7 +99,7 @@ def test_a_checkout_sees_its_branch_as_the_default_branch_will_once_it_lands(see
             catalog.news(5),
             catalog.replacements(9),
             catalog.pinned(),
-            catalog.pending_elsewhere(),
+            [row for row in catalog.pending_elsewhere() if row.id in unlanded],
         ]
         return (
             [[row.id for row in rows] for rows in lists],
