@@ -38,7 +38,9 @@ def why(target: str | None, revisions: str | None, form: str | None, everything:
     they change, and the commits that have no reason.
     """
     if form and (as_json or revisions is None):
-        raise click.UsageError("--format goes with --range, and not with --json")
+        raise click.UsageError(
+            "give --format or --json, not both" if as_json else "--format goes with --range"
+        )
     if target is not None and revisions is None:
         _why(target, everything, as_json)
     elif revisions is not None and target is None:

@@ -12,6 +12,7 @@ from git_lifeline.cli.output import json_option, page, paint, say, say_json, tel
 from git_lifeline.cli.write import describe, outcome_json
 from git_lifeline.errors import InvalidInput, LifelineError
 from git_lifeline.ledger import display as rendering
+from git_lifeline.model.branch import pending_of
 from git_lifeline.model.text import marked, one_line
 
 if TYPE_CHECKING:
@@ -141,7 +142,9 @@ def _proposal_lines(proposal: "Proposal") -> Iterator[str]:
         yield "Affects: " + paint(
             f"[{id_[:8]}] (not here yet; revoked, pinned or linked when it arrives)", "red"
         )
-    above = list(rendering.details(proposal.entry, whole=True))
+    pending = pending_of(proposal.entry)
+    waits = [f"once approved, in force when the branch {pending.branch} is merged"] if pending else []
+    above = list(rendering.details(proposal.entry, waits, whole=True))
     yield from [*above, ""]
     for correction in proposal.corrections:
         yield paint(f"with correction {correction.id[:12]}", "yellow")

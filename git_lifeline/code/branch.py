@@ -1,6 +1,6 @@
 """A branch as the guard sees it: the commits that the default branch lacks, and what was decided first."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from typing import NamedTuple
 
 from git_lifeline.code import unexplained
@@ -10,7 +10,7 @@ from git_lifeline.git import remote as remotes
 from git_lifeline.git.history import Commit
 from git_lifeline.git.repo import Repo
 from git_lifeline.ledger.branches.keys import local_keys
-from git_lifeline.model.branch import pending_of
+from git_lifeline.model.branch import DETACHED, pending_of
 from git_lifeline.model.entry import Entry
 
 _MAX_COMMITS = 2000
@@ -54,8 +54,13 @@ def _ending_at(repo: Repo, tip: str, known: Sequence[str]) -> Branch | None:
     return Branch(history.log(repo, ids, "--no-walk=unsorted"), known) if ids else None
 
 
-def decided_first(repo: Repo, branch: Branch, default: str | None, entries: Iterable[Entry]) -> set[str]:
-    """The commits that began the work on a decision which was written on `branch` while it had none."""
+def decided_first(
+    repo: Repo, branch: Branch, default: str | None, entries: Iterable[Entry], recorded: Set[str]
+) -> set[str]:
+    """The commits that began the work on a decision which was written on `branch` while it had none.
+
+    `recorded` are the keys whose push records have its commits.
+    """
     tip, first = branch.commits[0].id, branch.commits[-1]
     ours = {commit.id for commit in branch.commits}
     names = _names(repo, f"--contains={first.id}", "refs/heads", "refs/remotes") - {default}
@@ -65,10 +70,10 @@ def decided_first(repo: Repo, branch: Branch, default: str | None, entries: Iter
     found = set()
     for entry in entries:
         code, pending = entry.code, pending_of(entry)
-        if not code or entry.kind in (*UNTELLING, "note") or code.branch in ("", default):
-            continue
-        if pending and pending.key in keys:
+        if pending and (pending.key in keys or (pending.branch == DETACHED and pending.key in recorded)):
             found.add(first.id)
+            continue
+        if not code or (entry.kind in (*UNTELLING, "note") and not pending) or code.branch in ("", default):
             continue
         # Names are reused, and only a branch that was pushed can have its key in another clone.
         is_named = code.branch in names and (not pending or code.branch in pushed)

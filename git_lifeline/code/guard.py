@@ -21,6 +21,7 @@ from git_lifeline.model.entry import Code, Entry
 from git_lifeline.model.record import PROPOSAL
 from git_lifeline.report import Reporter
 from git_lifeline.store import names
+from git_lifeline.store.branches import owning
 from git_lifeline.sync import pre_push
 from git_lifeline.sync.pre_push import Update
 
@@ -123,10 +124,18 @@ def _judge(
             one for commit in branch.commits for one in (*commit.parents, f"{commit.email} {commit.date}")
         ]
         entries = _entries(repo, reporter, [tip, *dict.fromkeys(clues)][:_MAX_LOOKUPS])
-        begun = branches.decided_first(repo, branch, rules.default_branch, entries)
+        with open_ledger(repo, names.LEDGER, reporter) as ledger:
+            recorded = owning(ledger.catalog.db, (commit.id for commit in branch.commits))
+        begun = branches.decided_first(repo, branch, rules.default_branch, entries, recorded)
         if is_branch and (begun or _has_reason(repo, reporter, branch, entries)):
             return []
         commits = [commit for commit in commits if commit.id not in begun]
+    if rules and commits:
+        from git_lifeline.ledger.branches.landing import squashes_in
+
+        with open_ledger(repo, names.LEDGER, reporter) as ledger:
+            squashes = squashes_in(ledger, tip)
+        commits = [commit for commit in commits if commit.id not in squashes]
     if not commits:
         return []
     elsewhere = "" if repo.work_tree and worktree.head(repo) == tip else f" --commit {tip[:12]}"

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from git_lifeline.git import locks, refs, worktree
@@ -123,6 +124,21 @@ def default_branch(repo: Repo, remote: str | None) -> str | None:
     chosen = repo.config.get(_DEFAULT_BRANCH) or (remote and tracked_default_branch(repo, remote))
     here = (name for name in _USUAL if repo.try_git("show-ref", f"refs/heads/{name}"))
     return chosen or repo.team_config.get(_DEFAULT_BRANCH) or next(here, None)
+
+
+def likely_default_branch(repo: Repo, remote: str | None) -> str | None:
+    """For writing it down: where it is not known, the remote is asked before the current branch is taken."""
+    if known := default_branch(repo, remote):
+        return known
+    if remote:
+        with suppress(GitError):
+            listing = repo.run("ls-remote", "--symref", "--", remote, "HEAD", timeout=10).text
+            if found := re.match(r"ref: refs/heads/(.*)\tHEAD", listing):
+                return found[1]
+        prefix = f"refs/remotes/{remote}/"
+        if len(tracked := refs.tips(repo, prefix)) == 1:
+            return min(tracked).removeprefix(prefix)
+    return worktree.branch(repo)
 
 
 def fetch(repo: Repo, remote: str, refspecs: Sequence[str], timeout: float | None) -> None:

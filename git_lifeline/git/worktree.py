@@ -1,5 +1,6 @@
 """Questions about the work tree and its branch. None of them touches the index."""
 
+import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -28,12 +29,20 @@ def status(repo: Repo) -> Status:
             headers[name] = "" if value in ("(initial)", "(detached)") else value
         else:
             changed.append(item.split(" ", {"1": 8, "u": 10}.get(item[0], 1))[-1])
-    return Status(headers["branch.head"], headers["branch.oid"], changed)
+    return Status(headers["branch.head"] or _being_rebased(repo) or "", headers["branch.oid"], changed)
 
 
 def branch(repo: Repo) -> str | None:
     ref = repo.try_git("symbolic-ref", "-q", "HEAD")
-    return ref and ref.removeprefix("refs/heads/")
+    return ref.removeprefix("refs/heads/") if ref else _being_rebased(repo)
+
+
+def _being_rebased(repo: Repo) -> str | None:
+    """HEAD is detached while a rebase is stopped, but the work is still the branch's."""
+    for file in repo.git_dir.glob("rebase-*/head-name"):
+        if (ref := os.fsdecode(file.read_bytes()).strip()).startswith("refs/heads/"):
+            return ref.removeprefix("refs/heads/")
+    return None
 
 
 def head(repo: Repo) -> str | None:

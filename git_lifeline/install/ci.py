@@ -8,7 +8,6 @@ from pathlib import Path
 
 from git_lifeline.errors import InvalidInput, LifelineError
 from git_lifeline.git import remote as remotes
-from git_lifeline.git import worktree
 from git_lifeline.git.repo import Repo
 from git_lifeline.install.backups import Backups
 from git_lifeline.install.edited_file import Edit, EditedFile, peek
@@ -30,6 +29,11 @@ def components(repo: Repo, host: str) -> list[EditedFile]:
     return found
 
 
+def present(repo: Repo) -> list[EditedFile]:
+    hosts = HOSTS if repo.work_tree else ()
+    return [part for host in hosts for part in components(repo, host) if part.is_present()]
+
+
 @dataclass(frozen=True)
 class _Jobs(Edit):
     """A whole file, written once. Teams and their bots edit CI files, so it is never brought up to date."""
@@ -46,7 +50,7 @@ class _Jobs(Edit):
         if text:
             raise LifelineError("git-lifeline did not write it", hint="rename it, then try again")
         repo = self.repo
-        branch = remotes.default_branch(repo, remotes.code_remote(repo)) or worktree.branch(repo) or "main"
+        branch = remotes.likely_default_branch(repo, remotes.code_remote(repo)) or "main"
         # These are a filter's only special characters that a branch's name can have.
         return _filled(_recipe(f"{self.host}.yml"), _source(), re.sub(r"[+!]", r"\\\g<0>", branch))
 

@@ -8,12 +8,13 @@ from git_lifeline.code import guard
 from git_lifeline.errors import LifelineError
 from git_lifeline.git import refs, worktree
 from git_lifeline.git import remote as remotes
-from git_lifeline.git.repo import Repo
-from git_lifeline.install import local, workflow
+from git_lifeline.git.repo import TEAM_CONFIG, Repo
+from git_lifeline.install import ci, local, workflow
 from git_lifeline.install.component import Step
 from git_lifeline.install.git_components import git_components
 from git_lifeline.ledger import outbox, policy, view_file
 from git_lifeline.ledger.open import each_ledger, open_ledger, warn_of_lost_lines
+from git_lifeline.ledger.team import WORKFLOW
 from git_lifeline.model import text
 from git_lifeline.report import Reporter
 from git_lifeline.store import binding as bindings
@@ -41,6 +42,7 @@ def doctor(repo: Repo, reporter: Reporter, agents: Sequence[Step]) -> list[Step]
         _check(repo, "git", _git_version),
         *(component.check() for component in git_components(repo)),
         *agents,
+        *(job.check() for job in ci.present(repo)),
         *remote_steps(repo),
         *(_check(repo, name, describe) for name, describe in checks.items()),
     ]
@@ -86,6 +88,12 @@ def _default_branch(repo: Repo) -> str:
         return "no remote branch yet"
     if branch := remotes.tracked_default_branch(repo, remote):
         return f"entries in the view on {remote}/{branch} are taken in"
+    if named := remotes.default_branch(repo, remote) if repo.team_config.get(WORKFLOW) else None:
+        raise LifelineError(
+            f"this clone has no {remote}/{named}, so it cannot tell which branches are merged",
+            hint=f"run `git remote set-branches --add {remote} {named}` and `git fetch`;"
+            f" if that is not the default branch, correct lifeline.defaultBranch in {TEAM_CONFIG}",
+        )
     hint = f"run `git remote set-head {remote} --auto`, or set lifeline.defaultBranch to its name"
     raise LifelineError(f"{remote}'s is not known, so `git pull` takes in no committed view", hint=hint)
 

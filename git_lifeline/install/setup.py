@@ -104,7 +104,7 @@ def next_steps(repo: Repo, reporter: Reporter, agents: Sequence[EditedFile]) -> 
     elif repo.work_tree:
         if not agents:
             steps.append(("git lifeline init --agent NAME", "Connect a coding agent"))
-        jobs = _ci_jobs(repo)
+        jobs = ci.present(repo)
         if chosen == PULL_REQUESTS and not jobs and worktree.is_modified(repo, TEAM_CONFIG):
             steps.append(("git lifeline init --ci github", "Have CI refresh LIFELINE.md (or use gitlab)"))
         files = [".gitattributes", TEAM_CONFIG, names.view_name(names.LEDGER)]
@@ -112,11 +112,6 @@ def next_steps(repo: Repo, reporter: Reporter, agents: Sequence[EditedFile]) -> 
         if new := [file for file in dict.fromkeys(files) if worktree.is_modified(repo, file)]:
             steps.append((f"git add {' '.join(new)} && git commit", "Share the set-up with the team"))
     return steps
-
-
-def _ci_jobs(repo: Repo) -> list[EditedFile]:
-    hosts = ci.HOSTS if repo.work_tree else ()
-    return [part for host in hosts for part in ci.components(repo, host) if part.is_present()]
 
 
 def install(repo: Repo, wanted: Iterable[Component]) -> list[Step]:
@@ -168,7 +163,7 @@ def uninstall(repo: Repo, reporter: Reporter, agents: Sequence[Component], *, ev
         return not everything and not was_added_here(repo, name) and worktree.is_tracked(repo, file)
 
     steps = []
-    for component in [*git_components(repo), *agents, *reversed(_ci_jobs(repo))]:
+    for component in [*git_components(repo), *agents, *reversed(ci.present(repo))]:
         if (
             isinstance(component, EditedFile)
             and is_the_teams(component.name, component.file)

@@ -7,7 +7,6 @@ from contextlib import closing
 from git_lifeline.code import excuses
 from git_lifeline.errors import LifelineError
 from git_lifeline.git import remote as remotes
-from git_lifeline.git import worktree
 from git_lifeline.git.repo import TEAM_CONFIG, Repo
 from git_lifeline.install.backups import delete
 from git_lifeline.install.component import Step
@@ -56,7 +55,7 @@ def adopt(repo: Repo, workflow: str, view: str | None) -> Step:
     is_edited = earlier in usual and earlier_view in view_file.MODES and earlier_view != usual[earlier]
     view = view or (earlier_view if is_edited else usual[workflow])
     remote = bindings.binding_of(repo, names.LEDGER).remote
-    branch = team.get(_BRANCH) or remotes.default_branch(repo, remote) or worktree.branch(repo)
+    branch = team.get(_BRANCH) or remotes.likely_default_branch(repo, remote)
     wanted: dict[str, Sequence[str]] = {_BRANCH: [branch]} if branch and not team.get(_BRANCH) else {}
     if workflow != earlier:
         wanted = {WORKFLOW: [workflow], **wanted}

@@ -212,7 +212,7 @@ def _branch_thread(ledger: Ledger) -> str | None:
         return None
     from git_lifeline.ledger.branches import checkout, writing
 
-    writing.claim(ledger, branch)
+    writing.claim(ledger, branch, for_checkpoint=True)
     return checkout.thread_of(ledger, branch)
 
 

@@ -85,6 +85,8 @@ def default_branch_tips(repo: Repo, objects: Objects, remote: str) -> list[str]:
 def _trusted_commits(repo: Repo, objects: Objects, remote: str | None, *, seeding: bool) -> list[str]:
     """Only the default branch may write to the ledger, never whichever branch is checked out."""
     commits = default_branch_tips(repo, objects, remote) if remote else []
+    if (source := remotes.upstream(repo)) and remote and repo.team_config.get("lifeline.workflow"):
+        commits += default_branch_tips(repo, objects, source)  # Hosts do not copy our refs into a fork.
     if not commits and (seeding or not remotes.remotes(repo)) and (head := objects.find("HEAD")):
         return [head]
     return commits

@@ -1,5 +1,6 @@
 """The outbox: files in the work tree that carry entries when refs cannot be pushed."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -91,6 +92,11 @@ def _fill(ledger: Ledger, new: Sequence[Item], *, all_in_view: bool) -> None:
         files.replace(file, stranded[file].data, via=ledger.scratch)
     waiting = [item.path for item in unsent[-_MAX_FILES:] if _file(ledger, item) not in pruned]
     catalog.db.set(facts.OUTGOING, waiting)
+    if stranded and _is_fork(ledger):
+        ledger.reporter.notice(
+            "this clone is a fork's, so its entries reach upstream only in the branch's commits",
+            hint=f"commit {names.OUTBOX} with your change",
+        )
     if stranded and ledger.repo.config.flag("core.sparseCheckout"):
         hint = f"stage it with `git add --sparse {names.OUTBOX}`"
         ledger.reporter.notice("in a sparse checkout, `git add` may pass over the outbox", hint=hint)
@@ -109,6 +115,17 @@ def _is_sent(ledger: Ledger, item: Item) -> bool:
         tips = {}  # These are the fork's. Upstream prunes the files once it has their contents.
     tip = tips.get(item.ref(ledger.name))
     return bool(tip and ledger.objects.find(f"{tip}:{item.path}"))
+
+
+def warn_if_uncommitted(ledger: Ledger) -> None:
+    """For a push from a fork, whose refs upstream never sees."""
+    if _folder(ledger).is_dir() and _is_fork(ledger):
+        options = "--literal-pathspecs", "status", "--porcelain", "--no-renames", "-uall", "--"
+        if re.search(r"(?m)^[A?]", ledger.repo.git(*options, str(_folder(ledger)))):
+            ledger.reporter.notice(
+                f"{names.OUTBOX} has files that are not committed, so their entries will not reach upstream",
+                hint=f"run `git add {names.OUTBOX}`, commit, and push again",
+            )
 
 
 def prune(ledger: Ledger) -> int:

@@ -132,6 +132,7 @@ def _record_branches(repo: Repo, reporter: Reporter, updates: Sequence[Update]) 
     """Opening a line also records the branches that were merged here, and lands what the last push merged."""
     if not repo.config.subsections("branch", "lifeline") and not repo.team_config.get("lifeline.workflow"):
         return
+    from git_lifeline.ledger import outbox
     from git_lifeline.ledger.branches.writing import record_pushes
     from git_lifeline.ledger.open import local_lines, open_ledger
 
@@ -144,6 +145,7 @@ def _record_branches(repo: Repo, reporter: Reporter, updates: Sequence[Update]) 
     for line in sorted(local_lines(repo)) if tips else ():
         with open_ledger(repo, line, reporter, write=True) as ledger:
             record_pushes(ledger, tips)
+            outbox.warn_if_uncommitted(ledger)
 
 
 def _as_input(update: Update) -> str:

@@ -243,10 +243,13 @@ def test_a_local_merge_lands_only_when_it_is_pushed(hub, ana, ben):
 
 @pytest.mark.parametrize("how", ["--ff", "--no-ff", "--squash"])
 @pytest.mark.parametrize("start", [["-c", "topic"], ["--detach"]])
-def test_direct_with_no_remote_and_no_command_before_the_branch_is_deleted(solo, how, start):
+@pytest.mark.parametrize("first", [True, False])
+def test_direct_with_no_remote_and_no_command_before_the_branch_is_deleted(solo, how, start, first):
     solo.sdk.init(workflow="direct")
     solo.commit("Set up")
     solo.git("switch", "-q", *start)
+    if not first:
+        solo.commit("Begin", {"a.py": "0\n"})
     solo.decide("Decided first")
     solo.commit("One", {"a.py": "1\n"})
     tip = solo.commit("Two", {"a.py": "2\n"})
@@ -292,6 +295,105 @@ def test_a_cloud_agents_outbox_lands_its_decisions_and_its_proposals(world, hub,
         ben.decisions() == ["Queue in Redis", "Recorded", "Proposed"]
         and len(ben.sdk.history(kind="note")) == 2
     )
+
+
+def test_a_cloud_agents_thread_closes_with_its_branch(world, hub, ben, merge):
+    cloud = world.clone(hub, "cloud", init=False)
+    cloud.git("switch", "-qc", "task")
+    cloud.sdk.checkpoint(goal=["Port the mailer"])
+    cloud.commit("Port it", {"mailer.py": "x\n"})
+    cloud.git("push", "-q", "origin", "task")
+    merge("task")
+    pulled(ben)
+    assert ben.sdk.history(kind="checkpoint") and not ben.sdk.resume()
+
+
+def test_a_decision_made_while_a_rebase_is_stopped_is_the_branchs(ana, ben, merge):
+    work(ana, "topic", "Before", push=False)
+    ana.commit("Ours", {"queue.py": "ours\n"})
+    ben.commit("Theirs", {"queue.py": "theirs\n"})
+    ben.git("push", "-q", "--no-verify")
+    assert ana.try_git("pull", "-q", "--rebase", "origin", "main").returncode
+    ana.decide("During")
+    assert ana.decisions() == ["Queue in Redis", "Before", "During"]
+    ana.write("queue.py", "both\n")
+    ana.git("add", "queue.py")
+    ana.git("rebase", "--continue")
+    ana.git("push", "-q", "origin", "topic")
+    merge("topic")
+    assert pulled(ben) == ["Queue in Redis", "Before", "During"]
+
+
+@pytest.mark.parametrize("reason", ["retraction", "detached"])
+def test_other_ways_to_give_a_branch_its_reason_first(hub, ana, ben, merge, reason):
+    if reason == "retraction":
+        ana.git("switch", "-qc", "topic")
+        ana.sdk.retract(hub.standing, "We have no queue any more.")
+    else:
+        ana.git("switch", "-q", "--detach")
+        ana.decide("No queue", replaces=hub.standing)
+        ana.git("switch", "-qc", "topic")
+    ana.commit("Change", {"queue.py": "none\n"})
+    ana.git("push", "-q", "origin", "topic")
+    merge("topic")
+    assert "Queue in Redis" not in pulled(ben)
+
+
+def test_the_guard_passes_a_local_squash_of_a_branch_that_decided_first(ana):
+    ana.git("switch", "-qc", "topic")
+    ana.decide("First")
+    ana.commit("One", {"a.py": "1\n"})
+    ana.commit("Two", {"a.py": "2\n"})
+    ana.git("switch", "-q", "main")
+    ana.git("merge", "-q", "--squash", "topic")
+    ana.commit("Add a")
+    ana.git("push", "-q")
+    ana.commit("Unexplained", {"b.py": "1\n"})
+    assert ana.try_git("push", "-q").returncode
+
+
+@pytest.mark.parametrize("how", ["merge", "squash", "rebase"])
+def test_why_finds_a_decision_that_came_before_its_code_and_shows_its_revert(ana, ben, merge, how):
+    ana.git("switch", "-qc", "topic")
+    first = ana.decide("First")
+    ana.commit("One", {"a.py": "1\n"})
+    ana.git("push", "-q", "origin", "topic")
+    merged = merge("topic", how)
+    pulled(ben)
+    assert [one.state.entry.id for one in ben.sdk.why("a.py").decisions] == [first]
+    ben.git("switch", "-qc", "undo")
+    ben.git("revert", "--no-edit", *(["-m1"] if how == "merge" else []), merged)
+    assert [state.entry.id for state in ben.sdk.why_range("main...HEAD").reverted] == [first]
+    assert "with their code reverted" in ben.cli("why", "--range", "main...HEAD").stdout
+
+
+def test_init_on_a_feature_branch_asks_the_remote_for_its_default(world):
+    remote, clone = world.bare("trunk.git", "-b", "trunk"), world.repo("first", "-b", "trunk")
+    clone.commit("Start")
+    clone.git("remote", "add", "origin", remote.path)
+    clone.git("push", "-q", "origin", "trunk", "trunk:other")
+    clone.git("switch", "-qc", "setup")
+    clone.sdk.init(workflow="pull-requests", ci="github")
+    assert clone.git("config", "-f", ".lifeline/config", "lifeline.defaultBranch") == "trunk"
+    assert '["trunk"]' in (clone.path / ".github/workflows/lifeline.yml").read_text()
+    assert "set LIFELINE_SOURCE" in clone.cli("doctor", status=None).stdout
+
+
+def test_a_fork_reads_upstreams_view_and_is_told_to_commit_its_outbox(world, hub, ben):
+    fork = world.bare("fork.git")
+    ben.git("push", "-q", "--no-verify", fork.path, "main")
+    ben.sdk.rebuild()
+    ben.commit("Refresh the view")
+    ben.git("push", "-q")
+    guest = world.clone(fork, "guest")
+    guest.git("remote", "add", "-f", "upstream", hub.path)
+    guest.git("switch", "-qc", "topic")
+    guest.commit("Change", {"a.py": "1\n"})
+    guest.decide("Postgres", replaces=hub.standing)
+    assert "only in the branch's commits" in guest.notices
+    assert "will not reach upstream" in guest.try_git("push", "-q", "origin", "topic").stderr
+    guest.commit("The outbox")
+    assert guest.try_git("push", "-q", "origin", "topic", status=0).stderr == ""
 
 
 def test_a_fork_sends_its_decisions_in_the_outbox(world, hub, ben, merge):

@@ -14,7 +14,7 @@ from git_lifeline.git.process import GitError
 from git_lifeline.git.renames import folders_of
 from git_lifeline.ledger.open import Ledger
 
-_LIKE_A_REVERT = "--no-merges", "--regexp-ignore-case", "--extended-regexp", "--grep=^(This )?revert"
+LIKE_A_REVERT = "--no-merges", "--regexp-ignore-case", "--extended-regexp", "--grep=^(This )?revert"
 _REVERTS = 200
 _COMMITS = 50_000
 
@@ -59,7 +59,7 @@ class _Update:
 
     def _list_reverts(self) -> dict[str, int]:
         def among(*revisions: str) -> dict[str, int]:
-            return commit_times(self._repo, *_LIKE_A_REVERT, *revisions, "--")
+            return commit_times(self._repo, *LIKE_A_REVERT, *revisions, "--")
 
         head = self._now.head
         if not self._before:

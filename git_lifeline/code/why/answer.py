@@ -26,6 +26,7 @@ _STRENGTH = (
     "rewritten",
     "squashed",
     "preceded",
+    "branch",
 )
 _EXAMINED = 1000
 _DECISIONS = 20

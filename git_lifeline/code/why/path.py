@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import cache, partial
 
 from git_lifeline.code import lookup
+from git_lifeline.code.undone.landed import Landed
 from git_lifeline.code.why import imported, relevance
 from git_lifeline.code.why.result import Link, Subject
 from git_lifeline.git import ancestry, history, renames
@@ -14,9 +15,11 @@ from git_lifeline.git.repo import Repo
 from git_lifeline.ledger.open import Ledger
 from git_lifeline.model.entry import Code, Entry
 from git_lifeline.model.links import CAPTURE_AGENT
+from git_lifeline.store import branches
 
 _JUST_AFTER = 24 * 3600
 _MAX_NAMES = 200
+_RECENT = 100
 
 
 def is_present(repo: Repo, path: str) -> bool:
@@ -45,7 +48,21 @@ class PathLinks:
         self._tips = ["HEAD"] if ancestry.commit_named(repo, "HEAD") else []
         self._imported = imported.links(ledger, self._tips, lambda: [c.id for c in self._commits()])
         linked = lookup.to_paths(ledger.catalog, [now, *former], self._folders)
-        self.candidates = list(dict.fromkeys([*linked, *self._imported]))
+        self._indirect = self._of_branches() | self._imported
+        self.candidates = list(dict.fromkeys([*linked, *self._indirect]))
+
+    def _of_branches(self) -> dict[str, Link]:
+        """Decisions that were written on a branch before the commit that changed our path."""
+        catalog, repo = self._ledger.catalog, self._ledger.repo
+        recent = self._commits(f"--max-count={_RECENT}") if branches.are_in_use(catalog.db) else []
+        commits = history.log(repo, [one.id for one in recent], "--no-walk=unsorted") if recent else []
+        landed = Landed(catalog, repo, commits)
+        return {
+            id_: Link("branch", commit.id, len(commit.changes) > relevance.SWEEPING)
+            for commit in commits
+            for id_ in landed.explaining(commit)
+            if not relevance.is_about_other_paths(catalog, catalog.entry(id_), commit.changes)
+        }
 
     def commits_with_trailers(self) -> list[Commit]:
         return self._commits("--basic-regexp", "--regexp-ignore-case", "--grep=^[[:space:]]*Lifeline:")
@@ -84,7 +101,7 @@ class PathLinks:
                 "changed", path, relevance.has_own_subject(entry) or len(code.paths) > relevance.SWEEPING
             )
         if not self._ours(relevance.still_linked(catalog, entry, code.files), is_after):
-            return self._imported.get(entry.id)
+            return self._indirect.get(entry.id)
         if entry.agent == CAPTURE_AGENT:
             return Link("captured", code.commit)
         is_timely = entry.ts.timestamp() - code.date < _JUST_AFTER or not code.branch

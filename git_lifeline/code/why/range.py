@@ -9,7 +9,11 @@ from dataclasses import dataclass
 from git_lifeline.code.guard import guard_range
 from git_lifeline.code.links.lookup import PathLink, decisions_on
 from git_lifeline.code.links.moved import moves_of
+from git_lifeline.code.lookup import decisions_in_force
+from git_lifeline.code.undone.reverted import judge
+from git_lifeline.code.undone.update import LIKE_A_REVERT
 from git_lifeline.code.why.range_origin import Span
+from git_lifeline.git.ancestry import commit_times
 from git_lifeline.git.history import Commit
 from git_lifeline.git.renames import folders_of
 from git_lifeline.ledger import intake, read
@@ -21,6 +25,7 @@ from git_lifeline.model.entry import Entry
 from git_lifeline.store import names
 from git_lifeline.store.item import Item
 
+_REVERTS = 50
 _REPLACED = """SELECT DISTINCT successor, parent FROM entries CROSS JOIN edges ON child = id
     WHERE successor IN (SELECT value FROM json_each(?)) ORDER BY parent"""
 
@@ -61,6 +66,8 @@ class RangeReport:
     unexplained: Sequence[Commit]
     """Newest first."""
     line: str = names.LEDGER
+    reverted: Sequence[EntryState] = ()
+    """The decisions in force whose code the range reverts, and which it does not supersede."""
 
 
 def why_range(ledger: Ledger, revisions: str) -> RangeReport:
@@ -70,8 +77,19 @@ def why_range(ledger: Ledger, revisions: str) -> RangeReport:
     changes = _changes(ledger, span) if span.commits else []
     settled = {one.entry.id for c in changes if not c.proposed for one in (c.state, *c.supersedes)}
     unexplained = [commit for group in verdict.unexplained for commit in group.commits]
-    in_force = _in_force(ledger, span, settled)
-    return RangeReport(span.base, span.tip, len(span.commits), changes, in_force, unexplained, ledger.name)
+    reverted = [id_ for id_ in _reverted(ledger, span) if id_ not in settled]
+    in_force = _in_force(ledger, span, {*settled, *reverted})
+    undone = read.states(ledger, list(map(ledger.catalog.row, reverted)))
+    return RangeReport(
+        span.base, span.tip, len(span.commits), changes, in_force, unexplained, ledger.name, undone
+    )
+
+
+def _reverted(ledger: Ledger, span: Span) -> list[str]:
+    own = [span.tip, *([f"^{span.base}"] if span.base else [])]
+    reverts = commit_times(ledger.repo, *LIKE_A_REVERT, f"--max-count={_REVERTS}", *own, "--")
+    judged = judge(ledger, ledger.repo, span.tip, list(reverts)) if reverts else ()
+    return decisions_in_force(ledger.catalog, {id_ for _, ids, _ in judged for id_ in ids})
 
 
 def _changes(ledger: Ledger, span: Span) -> list[RangeChange]:

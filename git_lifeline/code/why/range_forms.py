@@ -11,8 +11,8 @@ from git_lifeline.ledger.read import EntryState, marks_of
 from git_lifeline.model.text import clip, count, marked, one_line
 from git_lifeline.store import names
 
-_SECTION_BYTES = 20_000
-"""Three of these fit in a comment on GitHub, which takes 65,536 characters."""
+_SECTION_BYTES = 15_000
+"""Four of these fit in a comment on GitHub, which takes 65,536 characters."""
 _SECTION_ITEMS = 25
 _FIX = 'git lifeline log --kind decision --summary "what" --body "why"'
 
@@ -43,6 +43,7 @@ def range_json(report: RangeReport) -> dict[str, Any]:
         "in_force": [
             state_json(one.state) | {"paths": one.paths, "inferred": one.inferred} for one in report.in_force
         ],
+        "reverted": list(map(state_json, report.reverted)),
         "unexplained": [{"id": commit.id, "subject": commit.subject} for commit in report.unexplained],
     }
 
@@ -91,6 +92,7 @@ def _summary(report: RangeReport) -> str:
     counts = {
         count(made, "new decision"): made,
         count(len(report.changes) - made, "retraction"): len(report.changes) - made,
+        f"the code of {count(len(report.reverted), 'decision')} reverted": report.reverted,
         f"{count(len(report.in_force), 'decision')} in force on the changed files": report.in_force,
         f"{count(len(report.unexplained), 'commit')} with no reason": report.unexplained,
     }
@@ -127,6 +129,7 @@ def _sections(report: RangeReport, prose: Quote, code: Quote) -> dict[str, list[
 
     sections = {
         "Decided in this change": list(map(change, report.changes)),
+        "Still in force, with their code reverted": [entry(state, (), ()) for state in report.reverted],
         "In force on the changed files": list(map(governing, report.in_force)),
         "Commits with no reason": [_Item(commit.id, title(commit.subject)) for commit in report.unexplained],
     }

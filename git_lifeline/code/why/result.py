@@ -14,8 +14,8 @@ from git_lifeline.model import text
 @dataclass(frozen=True, slots=True)
 class Link:
     how: str
-    """`path`, `captured`, `changed`, `added`, `committed`, `rewritten`, `squashed`, `preceded` or
-    `replaces`."""
+    """`path`, `captured`, `changed`, `added`, `committed`, `rewritten`, `squashed`, `preceded`,
+    `branch` or `replaces`."""
     name: str
     """The path, commit or entry that makes the link."""
     incidental: bool = False
@@ -74,6 +74,7 @@ _PHRASES = {
     "rewritten": "written after commit {name:.8}, since rewritten as this one",
     "squashed": "written after commit {name:.8}, which seems to be squashed into this one",
     "preceded": "written just before this commit",
+    "branch": "written on the branch of commit {name:.8}",
     "replaces": "replaces {name:.8}",
 }
 

@@ -10,9 +10,9 @@ from itertools import groupby
 from git_lifeline.model.text import one_line
 
 _LETTERS = r"[A-Za-z\x80-\U0010ffff]+"
-_ORDINARY = re.compile(
-    rf"""[("']{{0,2}}(?:{_LETTERS}(?:['-]{_LETTERS})*|[0-9]{{1,6}})[)"']{{0,2}}[.,;:?!]?"""
-)
+# Not `GH-8`, which hosts take for a reference.
+_WORD = rf"{_LETTERS}(?:['-]{_LETTERS})*|[A-Za-z0-9]{{1,6}}|[0-9]{{1,6}}%|e\.g\.|i\.e\."
+_ORDINARY = re.compile(rf"""[("']{{0,2}}(?:{_WORD})[)"']{{0,2}}[.,;:?!]?""")
 _COMMIT = re.compile("[0-9a-fA-F]{7}")
 
 
@@ -34,4 +34,5 @@ def _is_ordinary(word: str) -> bool:
 
 def _code(words: str) -> str:
     """The writer's own backticks would show inside ours."""
-    return code(words.replace("`", "") or words)
+    words, stop = (words[:-1], words[-1]) if re.search(r"[\w`][.,;]$", words) else (words, "")
+    return code(words.replace("`", "") or words) + stop

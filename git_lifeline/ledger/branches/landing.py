@@ -78,6 +78,15 @@ def has_landed(ledger: Ledger, state: BranchState) -> bool:
     return bool(DefaultBranch(ledger.repo, workflow.default_tips(ledger), [state]).arrival(state))
 
 
+def squashes_in(ledger: Ledger, tip: str) -> set[str]:
+    """The commits on the way to `tip` that are the squash of a branch with pending entries."""
+    catalog = ledger.catalog
+    keys = {catalog.branch_key(row.id) for row in catalog.waiting()}
+    states = [state for key in keys for _, state in branches.history_of(catalog.db, key)]
+    arrivals = map(DefaultBranch(ledger.repo, [tip], states).arrival, states)
+    return {arrival.commit for arrival in arrivals if arrival and arrival.patches}
+
+
 class _Evidence:
     def __init__(self, ledger: Ledger, tips: Sequence[str], waiting: Sequence[Waiter]) -> None:
         self._ledger, db = ledger, ledger.catalog.db

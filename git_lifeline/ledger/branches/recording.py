@@ -39,10 +39,9 @@ class Recorder:
     def _head_steps(self) -> list[reflog.Step]:
         return reflog.steps(self._repo, "HEAD")
 
-    def save(self) -> None:
-        if self._records:
-            self._ledger.add(map(Item.of, self._records))
-        self._records = []
+    def save(self) -> Sequence[Item]:
+        records, self._records = self._records, []
+        return self._ledger.add(map(Item.of, records)) if records else ()
 
     def last(self, key: str) -> tuple[Record, BranchState] | tuple[None, None]:
         found = branches.history_of(self._ledger.catalog.db, key)

@@ -69,7 +69,8 @@ def _branches(steps: Sequence[Step]) -> list[str | None]:
             r"checkout: moving from .* to (.*)|Branch: renamed .* to refs/heads/(.*)", step.message
         ):
             name = moved[1] or moved[2]
-            is_commit = step.commit.startswith(name) or re.search(r"^HEAD|[~^@]|^(refs|origin)/", name)
+            is_id = len(name) >= 4 and step.commit.startswith(name)
+            is_commit = is_id or re.search(r"^HEAD|[~^@]|^(refs|origin)/", name)
             name = DETACHED if is_commit else name
         names.append(name)
     return names

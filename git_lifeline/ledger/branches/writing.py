@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from git_lifeline.ledger import workflow
+from git_lifeline.ledger import outbox, workflow
 from git_lifeline.ledger.branches import keys, landing
 from git_lifeline.ledger.branches.recording import Recorder, stored_name
 from git_lifeline.ledger.open import Ledger
@@ -10,17 +10,21 @@ from git_lifeline.model.branch import DETACHED, Pending
 from git_lifeline.store import branches
 
 
-def claim(ledger: Ledger, branch: str) -> Pending:
+def claim(ledger: Ledger, branch: str, *, for_checkpoint: bool = False) -> Pending:
     """Record where `branch` stands before a write on it, and return its key. Call it under `writing()`."""
-    tip, recorder = ledger.objects.find("HEAD") or "", Recorder(ledger)
+    # While a rebase is stopped, HEAD has only some of the branch's commits.
+    tip = ledger.objects.find("HEAD" if branch == DETACHED else f"refs/heads/{branch}") or ""
+    recorder = Recorder(ledger)
     key, after = (keys.detached_key(tip), "") if branch == DETACHED else _key(ledger, branch)
-    if after:
+    if after and not for_checkpoint:
         ledger.reporter.notice(
             f"'{branch}' is merged already, so this waits for its next merge",
-            hint="for a decision about the merged work, run `git lifeline land ID`",
+            hint="if it is about the merged work, give its id to `git lifeline land`",
         )
     recorder.branch(key, branch, tip, after=after)
-    recorder.save()
+    saved = recorder.save()
+    if for_checkpoint:  # Only the record says that the thread is a branch's, to be closed when that lands.
+        outbox.deliver(ledger, saved)
     ledger.check_out({*ledger.branch_keys, key})
     return Pending(key, stored_name(branch))
 
