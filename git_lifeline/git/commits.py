@@ -16,15 +16,17 @@ _TOOL = "git lifeline"
 
 
 class NewCommit(NamedTuple):
-    """The tree of `base`, plus `files`: new contents, or objects that exist already."""
+    """The tree of `base`, plus `files`: new contents, objects that exist already, or None to delete."""
 
     base: str | None
-    files: Mapping[str, bytes | File]
+    files: Mapping[str, bytes | File | None]
     message: str
     author: str = _TOOL
     time: float | None = None
     merged: str | None = None
     """A further parent, which adds nothing to the tree."""
+    tree: str | None = None
+    """The tree to start from, in place of that of `base`."""
 
 
 def write(repo: Repo, commits: Sequence[NewCommit]) -> list[str]:
@@ -64,8 +66,12 @@ def _stream(commits: Sequence[NewCommit], address: str) -> Iterator[bytes]:
         for role, parent in (("from", commit.base), ("merge", commit.merged)):
             if parent:
                 yield f"{role} {parent}\n".encode()
+        if commit.tree:
+            yield f'M 040000 {commit.tree} ""\n'.encode()
         for path, content in commit.files.items():
-            if isinstance(content, File):
+            if content is None:
+                yield b"D %s\n" % _quoted(path)
+            elif isinstance(content, File):
                 yield b"M %s %s %s\n" % (content.mode.encode(), content.oid.encode(), _quoted(path))
             else:
                 yield b"M 100644 inline %s\n" % _quoted(path)

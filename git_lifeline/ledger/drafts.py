@@ -99,17 +99,13 @@ def _replaced(ledger: Ledger, text: str) -> Row:
     return ledger.catalog.row(ledger.catalog.resolve(prefix))
 
 
-def _in_thread(thread: str, fields: Mapping[str, str] | None = None) -> dict[str, str]:
-    return ({} if thread == MAIN else {"thread": thread}) | dict(fields or {})
-
-
 def _replacing(new: Entry, old: Row, pending: Mapping[str, str]) -> Entry:
     return replace(
         new,
         kind="correction",
         summary=clip(f"Replaced: {redact(old.summary)}", 200),
         body=bodies.compose(
-            _in_thread(new.thread, {"replaced-by": new.id, **pending}), f"Now: {new.summary}"
+            bodies.in_thread(new.thread, {"replaced-by": new.id, **pending}), f"Now: {new.summary}"
         ),
         parents=[old.id],
         ts=new.ts + timedelta(microseconds=1),
@@ -246,7 +242,7 @@ def close(writer: Writer, thread: str, why: str) -> Outcome:
             raise threads.UnknownThread(thread)
         if found[0].closed:
             return unchanged(catalog.row(found[0].newest))
-        body = bodies.compose(_in_thread(key, {"closed": "true"}), why)
+        body = bodies.compose(bodies.in_thread(key, {"closed": "true"}), why)
         return writer.submit(writer.entry("note", summary, body, [found[0].newest]))
 
 

@@ -38,10 +38,8 @@ class Ledger(Line):
     """A line, with its binding and what its remote last had."""
 
     binding: Binding
-    tracking: dict[str, str]
-    """The remote's tips, under our own ref names."""
     pushed: dict[str, str]
-    """Likewise, what was sent to its `pushurl`, if that is another repository."""
+    """What was sent to the remote's `pushurl`, if that is another repository."""
     written: tuple[Item, ...] = ()
     """What was written here since it was opened, as opposed to what arrived or was imported."""
 

@@ -27,6 +27,8 @@ _LAST_FIELDS = {
     "pending": f"{_ID} {BRANCH}",
     "lands": _ID,
     "landed-in": "[0-9a-f]{40}(?:[0-9a-f]{24})?",
+    "redacts": rf"{_ID}\nlost: \{{[^\n]*\}}",
+    "restores": _ID,
 }
 _BLOCKS = ("labels", "spec", "status", "origin", "paths", "cites", *SECTIONS)
 
@@ -111,6 +113,11 @@ def list_block(name: str, values: Iterable[str]) -> str:
 def map_block(name: str, values: Mapping[str, str]) -> str:
     lines = [f"  {key}: {value}" for key, value in values.items()]
     return "\n".join([f"{name}:", *lines]) if lines else ""
+
+
+def in_thread(thread: str, more: Mapping[str, str] | None = None) -> dict[str, str]:
+    """The leading fields of an entry in `thread`."""
+    return ({} if thread == MAIN else {"thread": thread}) | dict(more or {})
 
 
 def compose(leading: Mapping[str, str], *paragraphs: str) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Container, Iterable, Mapping
 from datetime import UTC, datetime, timedelta
 from heapq import heapify, heappop, heappush
 
+from git_lifeline.model import tombstone
 from git_lifeline.model.branch import is_landing, pending_of
 from git_lifeline.model.entry import Entry
 
@@ -41,9 +42,16 @@ def ranks(
 
 
 def ordered(entries: Iterable[Entry]) -> list[Entry]:
+    """Less those that a tombstone among them redacts."""
+    in_order, stubs = _with_stubs(entries)
+    return [entry for entry in in_order if entry.id not in stubs]
+
+
+def _with_stubs(entries: Iterable[Entry]) -> tuple[list[Entry], Container[str]]:
     by_id = {entry.id: entry for entry in entries}
-    rank_of = ranks(by_id)
-    return sorted(by_id.values(), key=lambda entry: (rank_of[entry.id], entry.id))
+    stubs = tombstone.stubs(by_id)
+    rank_of = ranks(by_id := by_id | stubs)
+    return sorted(by_id.values(), key=lambda entry: (rank_of[entry.id], entry.id)), stubs
 
 
 def out_of_force(entries: Iterable[Entry], keys: Container[str] = ()) -> set[str]:
@@ -51,7 +59,12 @@ def out_of_force(entries: Iterable[Entry], keys: Container[str] = ()) -> set[str
     retired: set[str] = set()
     landed: set[str] = set()
     # A correction's or a landing's rank exceeds its target's, so newest-first settles it in one pass.
-    for entry in reversed(ordered(entries)):
+    in_order, stubs = _with_stubs(entries)
+    for entry in reversed(in_order):
+        if entry.id in stubs and entry.kind == "decision":
+            retired.add(entry.id)
+        if tombstone.lost_in(entry):
+            retired.discard(entry.id)
         if (pending := pending_of(entry)) and pending.key not in keys and entry.id not in landed:
             retired.add(entry.id)
         if entry.id not in retired:

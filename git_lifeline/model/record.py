@@ -11,11 +11,13 @@ from git_lifeline.model.digest import sha256
 from git_lifeline.model.entry import Entry
 
 PROPOSAL, APPROVED, REJECTED, DIRECT, PUSH = "proposal", "approved", "rejected", "direct", "push"
+REDACTED = "redacted"
+"""The review ref's tombstone."""
 
 
 class Record(NamedTuple):
     type: str
-    """One of the five above. A later version's types are carried, and otherwise ignored."""
+    """One of the six above. A later version's types are carried, and otherwise ignored."""
     id: str
     """The entry that this is about. A proposal goes by the id of its first entry, a push by its key."""
     ts: datetime
@@ -31,6 +33,13 @@ def wording(entries: Sequence[Entry]) -> str:
     first = entries[0]
     revoked = sorted(target for entry in entries for target in entry.supersedes)
     return sha256(json.dumps([first.kind, first.summary, first.body, revoked]).encode())
+
+
+def texts_in(record: Record) -> list[str]:
+    """The entries whose words it holds or, in the reason for a verdict, may quote."""
+    if record.type == PROPOSAL:
+        return [entry.id for entry in record.entries]
+    return [record.id] if record.type in (APPROVED, REJECTED) and record.why else []
 
 
 def encode(record: Record) -> bytes:

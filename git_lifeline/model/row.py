@@ -23,6 +23,8 @@ class Row(NamedTuple):
     """The branch that it was written on, until it lands."""
     elsewhere: bool = False
     """It is out of force only because that branch is not checked out."""
+    redacted: bool = False
+    """It is a stub. `standing` then says whether it keeps its effect on other entries."""
 
     @property
     def superseded(self) -> bool:

@@ -5,13 +5,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 
 from git_lifeline.errors import AmbiguousId, InvalidInput, NotApproved, UnknownId
-from git_lifeline.model import blob
+from git_lifeline.model import blob, tombstone
+from git_lifeline.model import body as bodies
 from git_lifeline.model import record as records
 from git_lifeline.model.entry import Entry
 from git_lifeline.model.gist import Gist
 from git_lifeline.model.order import from_micros, to_micros
 from git_lifeline.model.record import Record
 from git_lifeline.model.row import Row, Thread
+from git_lifeline.model.tombstone import Redaction
 from git_lifeline.store import facts
 from git_lifeline.store.database import Database
 from git_lifeline.store.item import Item
@@ -19,7 +21,8 @@ from git_lifeline.store.item import Item
 # The column `standing` is the default branch's, and `flipped` lists where this checkout differs.
 _STANDS = "(standing != (entries.id IN flipped))"
 _COLUMNS = f"""SELECT id, rank, micros, kind, thread, author, agent, summary, {_STANDS},
-    choice, reason, gist, CASE WHEN pending THEN branch END"""
+    choice, reason, gist, CASE WHEN pending THEN branch END, redacted_by NOTNULL"""
+_SHOWN = "+redacted_by ISNULL"
 _NEWEST = "ORDER BY rank DESC, id DESC"
 _OLDEST = "ORDER BY rank, id"
 _WAITING = """INDEXED BY pending WHERE pending AND NOT EXISTS (
@@ -28,8 +31,9 @@ _WAITING = """INDEXED BY pending WHERE pending AND NOT EXISTS (
 _UNSETTLED = _WAITING.format(
     "later.standing != (later.id IN flipped) OR +later.branch_key = entries.branch_key"
 )
-_ELSEWHERE = f"{_UNSETTLED} AND +kind = 'decision' AND id NOT IN flipped"
-_LIVE = "INDEXED BY live JOIN (SELECT key FROM threads WHERE NOT closed) ON key = thread WHERE live"
+_ELSEWHERE = f"{_UNSETTLED} AND +kind = 'decision' AND {_SHOWN} AND id NOT IN flipped"
+_LIVE = f"""INDEXED BY live JOIN (SELECT key FROM threads WHERE NOT closed) ON key = thread
+    WHERE live AND {_SHOWN}"""
 _PENDING = """FROM records AS proposal WHERE type = 'proposal'
     AND NOT EXISTS (SELECT 1 FROM records WHERE type IN ('approved', 'rejected') AND id = proposal.id)
     AND NOT EXISTS (SELECT 1 FROM entries WHERE id = proposal.id OR dedup_key = proposal.dedup_key)"""
@@ -54,9 +58,9 @@ class Catalog:
 
     def _each(self, query: str, *args: object) -> Iterator[Row]:
         """Rows as they are asked for. Writers wait until the iterator ends or is dropped."""
-        for *columns, stands, choice, reason, text, branch in self.db.sql(query, args):
-            elsewhere = bool(branch) and not stands and not self.corrections_of(columns[0])
-            yield Row._make((*columns, stands, Gist(choice, reason, text), branch, elsewhere))
+        for *columns, stands, choice, reason, text, branch, is_stub in self.db.sql(query, args):
+            elsewhere = bool(branch) and not (stands or is_stub or self.corrections_of(columns[0]))
+            yield Row._make((*columns, stands, Gist(choice, reason, text), branch, elsewhere, bool(is_stub)))
 
     def _standing(self, index: str, test: str, order: str, *args: object) -> Iterator[Row]:
         """The rows in force that pass `test`: those in an index of the stored standing, and the flipped."""
@@ -96,7 +100,12 @@ class Catalog:
     def entry(self, id_: str) -> Entry:
         if data := self.blob(id_):
             return blob.decode(data)
+        if (stone := self.tombstone(id_)) and (lost := tombstone.lost_in(stone)):
+            return lost._replace(parents=self.parents(id_)).stub()
         raise UnknownId(id_)
+
+    def parents(self, id_: str) -> list[str]:
+        return self.db.column("SELECT parent FROM edges WHERE child = ?", id_)
 
     def item(self, path: str) -> Item | None:
         """The item that has this path in its ref."""
@@ -114,24 +123,26 @@ class Catalog:
     def lacks(self, item: Item) -> bool:
         """Whether storing `item` would change the line."""
         if isinstance(item.value, Record):
-            return not self.db.one("SELECT 1 FROM records WHERE digest = ?", item.digest)
+            is_known = self.db.one("SELECT 1 FROM records WHERE digest = ?", item.digest)
+            return not (is_known or self.is_redacted(item.value))
         twin = self.blob(item.value.id)
-        return twin is None or item.beats(twin)
+        return item.beats(twin) if twin else not self.is_redacted(item.value)
 
     def with_dedup_key(self, key: str) -> Row | None:
-        return next(iter(self._rows("WHERE dedup_key = ? ORDER BY +rank, +id LIMIT 1", key)), None)
+        clause = "WHERE dedup_key IN (?1, ?2) AND (dedup_key = ?1) = (redacted_by ISNULL) ORDER BY +rank, +id"
+        return next(iter(self._rows(clause, key, tombstone.key_hash(key))), None)
 
     # Many entries
 
     def count(self, kind: str | None = None, *, standing: bool = False) -> int:
         column = "standing" if standing else "entries"
         of_kind = "WHERE kind = coalesce(?, kind)"
-        flips = f"SELECT sum(1 - 2 * standing) FROM flipped CROSS JOIN entries USING (id) {of_kind}"
+        flips = f"SELECT sum(1 - 2 * standing) FROM flipped CROSS JOIN entries USING (id) {of_kind} AND {_SHOWN}"
         stored: int = self.db.one(f"SELECT sum({column}) FROM tally {of_kind}", kind) or 0
         return stored + (self.db.one(flips, kind) or 0) if standing else stored
 
     def kinds(self) -> dict[str, int]:
-        return dict(self.db.sql("SELECT kind, entries FROM tally ORDER BY kind"))
+        return dict(self.db.sql("SELECT kind, entries FROM tally WHERE entries ORDER BY kind"))
 
     def size(self) -> int:
         """Bytes in all blobs together."""
@@ -139,7 +150,7 @@ class Catalog:
 
     def newest(self, thread: str | None = None, *, before: datetime | None = None) -> str | None:
         where = "rank <= ?" + (" AND thread = ?" if thread else " AND ? IS NULL")
-        query = f"SELECT id FROM entries WHERE {where} {_NEWEST} LIMIT 1"
+        query = f"SELECT id FROM entries WHERE {where} AND {_SHOWN} {_NEWEST} LIMIT 1"
         id_: str | None = self.db.one(query, to_micros(before) if before else 1 << 62, thread)
         return id_
 
@@ -156,16 +167,17 @@ class Catalog:
         # A rank is never before its entry's time, so `rank >=` loses nothing and can use an index.
         tests = {"+kind =": kind, "thread =": thread, "micros >=": micros, "rank >=": micros}
         given = {test: value for test, value in tests.items() if value is not None}
-        where = " AND ".join(["1", *(f"{test} ?" for test in given)])
+        where = " AND ".join([_SHOWN, *(f"{test} ?" for test in given)])
         return self._rows(f"WHERE {where} {_NEWEST} LIMIT ?", *given.values(), limit)
 
     def in_force(self, kind: str, limit: int = -1, *, newest_first: bool = False) -> list[Row]:
         order = _NEWEST if newest_first else _OLDEST
-        return list(self._standing("by_kind", "kind = ?1", f"{order} LIMIT ?2", kind, limit))
+        test = f"kind = ?1 AND ({_SHOWN} OR ?1 = 'relation')"  # A relation's stub keeps its edge.
+        return list(self._standing("by_kind", test, f"{order} LIMIT ?2", kind, limit))
 
     def open_entries(self) -> Iterator[Row]:
         """Those that stand, newest first."""
-        return self._standing("by_kind", "kind = 'open'", _NEWEST)
+        return self._standing("by_kind", f"kind = 'open' AND {_SHOWN}", _NEWEST)
 
     def decisions(self, *, linked: bool, reasoned: bool, newest_first: bool) -> Iterator[Row]:
         """Those in force that do or do not name a path, and do or do not give a reason."""
@@ -173,7 +185,7 @@ class Catalog:
         return self._standing("decisions", test, _NEWEST if newest_first else _OLDEST, linked, not reasoned)
 
     def ids(self) -> list[str]:
-        return self.db.column("SELECT id FROM entries ORDER BY rank, id")
+        return self.db.column(f"SELECT id FROM entries WHERE {_SHOWN} ORDER BY rank, id")
 
     def news(self, limit: int) -> list[Row]:
         """The latest standing entries, less checkpoints and those that only pin, link, land or replace."""
@@ -182,7 +194,7 @@ class Catalog:
 
     def blobs(self) -> Iterator[bytes]:
         """Every blob in order, a query each, so that a slow reader holds up no writer."""
-        sequence = self.db.column("SELECT seq FROM entries ORDER BY rank, id")
+        sequence = self.db.column(f"SELECT seq FROM entries WHERE {_SHOWN} ORDER BY rank, id")
         return (self.db.one("SELECT data FROM blobs WHERE seq = ?", seq) for seq in sequence)
 
     def entries(self) -> Iterator[Entry]:
@@ -201,6 +213,7 @@ class Catalog:
         """Child and parent, wherever the parent is not in this line."""
         return self.db.sql(
             "SELECT child, parent FROM edges WHERE parent NOT IN (SELECT id FROM entries)"
+            f" AND (SELECT {_SHOWN} FROM entries WHERE id = child)"
         ).fetchall()
 
     def linked_to(self, names: Sequence[str], each: int = 20) -> set[str]:
@@ -247,11 +260,12 @@ class Catalog:
                 VALUES (?1, ?2, 0) UNION SELECT old.id, old.summary, old.rank FROM earlier
                 CROSS JOIN entries AS correction ON correction.successor = earlier.id
                 CROSS JOIN edges ON child = correction.id CROSS JOIN entries AS old ON old.id = parent
-                WHERE earlier.summary = ?2 AND correction.standing != (correction.id IN flipped)
-            ) SELECT summary FROM earlier WHERE summary != ?2 GROUP BY 1 ORDER BY max(rank) DESC, 1
+                WHERE earlier.summary IN (?2, ?3) AND correction.standing != (correction.id IN flipped)
+            ) SELECT summary FROM earlier WHERE summary NOT IN (?2, ?3) GROUP BY 1 ORDER BY max(rank) DESC, 1
             """,
             row.id,
             row.summary,
+            tombstone.REDACTED,
         )
 
     def contested(self) -> dict[str, list[str]]:
@@ -320,6 +334,37 @@ class Catalog:
         query = f"SELECT parent {_LANDED} AND landed_in = ?"
         return {id_ for commit in commits for id_ in self.db.column(query, commit)}
 
+    # Redaction
+
+    def has_tombstones(self) -> bool:
+        query = """SELECT EXISTS (SELECT 1 FROM entries WHERE redacts NOTNULL)
+            OR EXISTS (SELECT 1 FROM records WHERE type = 'redacted')"""
+        return bool(self.db.one(query))
+
+    def redacted(self) -> dict[str, str]:
+        """Each stub, with its tombstone."""
+        return dict(self.db.sql("SELECT id, redacted_by FROM entries INDEXED BY stubs WHERE redacted_by NOTNULL"))
+
+    def tombstone(self, id_: str) -> Entry | None:
+        """The one that counts, if the entry is redacted."""
+        stone = self.db.one("SELECT redacted_by FROM entries WHERE id = ?", id_)
+        return self.entry(stone) if stone else None
+
+    def tombstones_of(self, id_: str) -> list[Entry]:
+        return list(map(self.entry, self.db.column("SELECT id FROM entries WHERE redacts = ?", id_)))
+
+    def is_redacted(self, value: Entry | Record) -> bool:
+        if isinstance(value, Record):
+            return any(self.records(records.REDACTED, about=id_) for id_ in records.texts_in(value))
+        return bool(tombstone.choose(self.tombstones_of(value.id), value))
+
+    def redaction_of(self, value: Entry | Record) -> Redaction | None:
+        if isinstance(value, Entry) and (stone := self.tombstone(value.id)):
+            return Redaction(stone.author, stone.ts, bodies.prose(stone.body))
+        ids = records.texts_in(value) if isinstance(value, Record) else [value.id]
+        found = (record for id_ in ids for record in self.records(records.REDACTED, about=id_))
+        return next((Redaction(record.by, record.ts, record.why) for record in found), None)
+
     # Threads
 
     def threads(self, key: str | None = None) -> list[Thread]:
@@ -336,7 +381,8 @@ class Catalog:
     def live_checkpoints(self, thread: str | None = None, limit: int = -1) -> list[Row]:
         """Newest first: those of one thread, open or closed, or those of every open thread."""
         if thread:
-            return self._rows(f"INDEXED BY live WHERE live AND thread = ? {_NEWEST} LIMIT ?", thread, limit)
+            clause = f"INDEXED BY live WHERE live AND thread = ? AND {_SHOWN} {_NEWEST} LIMIT ?"
+            return self._rows(clause, thread, limit)
         return self._rows(f"{_LIVE} {_NEWEST} LIMIT ?", limit)
 
     def count_live_checkpoints(self) -> int:
@@ -352,6 +398,7 @@ class Catalog:
         return list(map(records.decode, self.db.column(query, *types, *bounds)))
 
     def count_records(self) -> int:
+        """All that have arrived, with any that were since redacted."""
         return int(self.db.one("SELECT count(*) FROM records"))
 
     def last_record(self) -> int:
@@ -359,7 +406,7 @@ class Catalog:
         return self.db.one("SELECT max(rowid) FROM records") or 0
 
     def record_blobs(self) -> list[bytes]:
-        return self.db.column("SELECT data FROM records ORDER BY micros, digest")
+        return self.db.column("SELECT data FROM records WHERE data NOTNULL ORDER BY micros, digest")
 
     def pending(self) -> list[Record]:
         """Oldest first. Of two proposals with one id, every clone takes the same."""

@@ -27,7 +27,9 @@ CREATE TABLE entries (
     pin TEXT, successor TEXT, dedup_key TEXT,
     branch_key TEXT, branch TEXT,
     pending INT,              -- it has those, and no standing landing
-    lands INT, landed_in TEXT
+    lands INT, landed_in TEXT,
+    redacts TEXT,             -- it is the tombstone of that entry
+    redacted_by TEXT          -- it is a stub, with no blob, and that tombstone describes it
 );
 CREATE TABLE blobs (seq INTEGER PRIMARY KEY, data BLOB);
 CREATE TABLE edges (child TEXT, parent TEXT, PRIMARY KEY (child, parent)) WITHOUT ROWID;
@@ -52,6 +54,8 @@ CREATE TABLE recorded (      -- the commits and patch ids in push records
 CREATE INDEX pending ON entries (branch_key) WHERE pending;
 CREATE INDEX by_branch ON entries (branch_key) WHERE branch_key IS NOT NULL;
 CREATE INDEX landings ON entries (landed_in) WHERE landed_in IS NOT NULL;
+CREATE INDEX tombstones ON entries (redacts) WHERE redacts IS NOT NULL;
+CREATE INDEX stubs ON entries (id) WHERE redacted_by IS NOT NULL;
 CREATE INDEX in_order ON entries (rank, id);
 CREATE INDEX by_kind ON entries (kind, standing, rank);
 CREATE INDEX decisions ON entries (linked, reason = '', rank) WHERE kind = 'decision' AND standing;

@@ -32,6 +32,10 @@ COMMITTED = Fact[list[str]]("committed", [])
 """The default branch's view and outbox, by object id, when they were last taken in."""
 OUTGOING = Fact[list[str]]("outgoing", [])
 """The paths of items written here that may not have reached the remote."""
+DROPPED = Fact("dropped", 0)
+"""How many entries tombstones have taken out of this catalog."""
+SWEPT = Fact("swept", 0)
+"""The size of the list of all lines' redacted ids, when this line was last searched for copies of those."""
 
 
 def view_stamp(path: object) -> Fact[ViewStamp | None]:

@@ -3,6 +3,7 @@
 The result is what model/order.py gives for the whole set, whatever the order of arrival.
 """
 
+import os
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from heapq import heappop, heappush
@@ -14,29 +15,51 @@ from git_lifeline.model.entry import Entry
 from git_lifeline.model.gist import gist
 from git_lifeline.model.origin import origins
 from git_lifeline.model.record import Record, wording
+from git_lifeline.model.tombstone import claims_to_redact, lost_in
 from git_lifeline.store import branches, facts, governed, standing
+from git_lifeline.store.catalog import Catalog
 from git_lifeline.store.database import Database
 from git_lifeline.store.item import Item
 
 _PARENTS = "SELECT id, rank FROM edges JOIN entries ON id = parent WHERE child = ?"
 _LINK = "INSERT OR IGNORE INTO links VALUES (?, ?, ?)"
+_UNLINK = "DELETE FROM links WHERE (name, how, id) = (?, ?, ?)"
 _CHILDREN = "SELECT rank, id FROM edges JOIN entries ON id = child WHERE parent = ?"
 _UPDATE_PENDING = """UPDATE entries SET pending = NOT EXISTS (
     SELECT 1 FROM edges CROSS JOIN entries ON id = child WHERE parent = ?1 AND lands AND +standing
 ) WHERE id = ?1 AND +branch_key IS NOT NULL"""
 
 
-def ingest(db: Database, items: Iterable[Item]) -> None:
-    """Add `items`. One whose id is known takes the place of its twin."""
+def ingest(db: Database, items: Iterable[Item]) -> list[Item]:
+    """Add `items`, and return what tombstones take out. One whose id is known takes its twin's place."""
     entries: dict[str, Entry] = {}
-    blobs: dict[str, bytes] = {}
+    batch: dict[str, Item] = {}
+    added_records = []
     for item in items:
         if isinstance(item.value, Entry):
-            entries[item.value.id], blobs[item.value.id] = item.value, item.data
+            entries[item.value.id], batch[item.value.id] = item.value, item
         else:
             _add_record(db, item.value, item)
-    if entries:
-        _add_entries(db, entries, blobs)
+            added_records.append(item)
+    catalog, blobs = Catalog(db), {id_: item.data for id_, item in batch.items()}
+    if not (catalog.has_tombstones() or any(map(claims_to_redact, entries.values()))):
+        if entries:
+            _add_entries(db, entries, blobs)
+        return []
+    from git_lifeline.store import stubs
+
+    db.sql("PRAGMA secure_delete = ON")
+    changes = stubs.changes(catalog, batch)
+    for item in changes.dropped:
+        entries.pop(item.value.id, None)
+    entries |= {id_: stub.entry for id_, stub in changes.stubs.items()}
+    _add_entries(db, entries, blobs, {id_: one.tombstone for id_, one in changes.stubs.items()}, changes.stale)
+    if dropped := changes.dropped + stubs.drop_records(catalog, added_records):
+        db.set(facts.DROPPED, db.get(facts.DROPPED) + len(changes.dropped))
+    if changes.stale:
+        db.set(facts.EPOCH, os.urandom(8).hex())  # The search index can only grow.
+        _note_revision(db)
+    return dropped
 
 
 def _add_record(db: Database, record: Record, item: Item) -> None:
@@ -47,46 +70,76 @@ def _add_record(db: Database, record: Record, item: Item) -> None:
         branches.add(db, record.id, order.to_micros(record.ts), record.branch)
 
 
-def _add_entries(db: Database, entries: Mapping[str, Entry], blobs: Mapping[str, bytes]) -> None:
+def _add_entries(
+    db: Database,
+    entries: Mapping[str, Entry],
+    blobs: Mapping[str, bytes],
+    stubs: Mapping[str, str] = {},
+    stale: Collection[str] = (),
+) -> None:
+    """`stubs` gives the tombstone of each entry that is one. The `stale` rows make way for new ones."""
     last: int = db.one("SELECT max(seq) FROM entries") or 0
+    removed = [_remove(db, id_) for id_ in stale]
     twins = {id_ for id_ in entries if last and db.one("SELECT 1 FROM entries WHERE id = ?", id_)}
     # Children that came before their parent, and twins, are all that can move what is already here.
     orphans = [row for id_ in entries if last and id_ not in twins for row in db.sql(_CHILDREN, (id_,))]
     new = {id_: entry for id_, entry in entries.items() if id_ not in twins}
-    threads = _insert(db, new, blobs, last)
+    threads = _insert(db, new, blobs, stubs, last)
     moved = _rerank(db, orphans + [_swap_twin(db, entries[id_], blobs[id_]) for id_ in twins])
 
     doubtful = {target for entry in new.values() for target in entry.supersedes}
     doubtful.update(parent for entry in new.values() if is_landing(entry) for parent in entry.parents)
-    doubtful.update(id_ for id_, entry in new.items() if pending_of(entry))
+    doubtful.update(id_ for id_, entry in new.items() if pending_of(entry) or id_ in stubs)
+    doubtful.update(parent for old in removed for parent in old.parents)
     flipped = _restand(db, doubtful | (set(new) if orphans else set()))
     _follow_checkpoints(
         db,
         grown={thread for id_, thread in threads.items() if new[id_].kind == "checkpoint"},
-        reset={thread for _, kind, thread in flipped if kind == "checkpoint"},
-        everywhere=bool(orphans),
+        reset={thread for _, kind, thread in flipped if kind == "checkpoint"}
+        | {old.thread for old in removed},
+        everywhere=bool(orphans or removed),
     )
     touched = {thread for _, _, thread in flipped} | {id_ for id_, kind, _ in flipped if kind == "open"}
     opened = {id_ for id_, entry in new.items() if entry.kind == "open"}
-    _update_threads(db, Counter(threads.values()), touched | opened | {*moved.values()})
+    added = Counter(thread for id_, thread in threads.items() if not lost_in(new[id_]))
+    added.subtract(old.thread for old in removed)
+    _update_threads(db, added, touched | opened | {*moved.values(), *stale})
     governed.add_claims(db, entries.values())
-    governed.update(db, {*entries, *moved, *(id_ for id_, _, _ in flipped)})
+    bore_on = (claim.decision for old in removed for claim in links.claims(old))
+    heirs = filter(None, (bodies.fields(old.body).get("replaced-by") for old in removed))
+    governed.update(db, {*entries, *moved, *(id_ for id_, _, _ in flipped), *bore_on, *heirs})
 
 
-def _insert(db: Database, new: Mapping[str, Entry], blobs: Mapping[str, bytes], last: int) -> dict[str, str]:
+def _remove(db: Database, id_: str) -> Entry:
+    entry = Catalog(db).entry(id_)
+    seq, stands = db.sql("SELECT seq, standing FROM entries WHERE id = ?", (id_,)).fetchone()
+    if size := db.one("SELECT length(data) FROM blobs WHERE seq = ?", seq):
+        db.sql(
+            "UPDATE tally SET entries = entries - 1, standing = standing - ?, bytes = bytes - ? WHERE kind = ?",
+            (stands, size, entry.kind),
+        )
+    db.sql_many(_UNLINK, _links(entry))
+    db.sql("DELETE FROM blobs WHERE seq = ?", (seq,))
+    for place in ("entries WHERE id", "edges WHERE child", "claims WHERE source", "governed WHERE decision"):
+        db.sql(f"DELETE FROM {place} = ?", (id_,))
+    return entry
+
+
+def _insert(db: Database, new: Mapping[str, Entry], blobs: Mapping[str, bytes], stubs: Mapping[str, str], last: int) -> dict[str, str]:
     ranks = order.ranks(new, lambda parent: db.one("SELECT rank FROM entries WHERE id = ?", parent))
     threads = {id_: entry.thread for id_, entry in new.items()}
     numbered = list(enumerate(sorted(new, key=lambda id_: (ranks[id_], id_)), last + 1))
     db.sql_many(
-        f"INSERT INTO entries VALUES ({'?, ' * 12}0, 1{', ?' * 11})",
-        ((seq, id_, ranks[id_], *_columns(new[id_], threads[id_])) for seq, id_ in numbered),
+        f"INSERT INTO entries VALUES ({'?, ' * 12}0, 1{', ?' * 13})",
+        ((seq, id_, ranks[id_], *_columns(new[id_], threads[id_], stubs.get(id_))) for seq, id_ in numbered),
     )
-    db.sql_many("INSERT INTO blobs VALUES (?, ?)", ((seq, blobs[id_]) for seq, id_ in numbered))
+    db.sql_many("INSERT INTO blobs VALUES (?, ?)", ((seq, blobs[id_]) for seq, id_ in numbered if id_ not in stubs))
     edges = ((id_, parent) for id_, entry in new.items() for parent in entry.parents)
     db.sql_many("INSERT OR IGNORE INTO edges VALUES (?, ?)", edges)
-    db.sql_many(_LINK, (link for entry in new.values() for link in _links(entry)))
+    stored = {id_: entry for id_, entry in new.items() if id_ not in stubs}
+    db.sql_many(_LINK, (link for entry in stored.values() for link in _links(entry)))
     counts, sizes = Counter[str](), Counter[str]()
-    for id_, entry in new.items():
+    for id_, entry in stored.items():
         counts[entry.kind] += 1
         sizes[entry.kind] += len(blobs[id_])
     db.sql_many(
@@ -97,18 +150,20 @@ def _insert(db: Database, new: Mapping[str, Entry], blobs: Mapping[str, bytes], 
     return threads
 
 
-def _columns(entry: Entry, thread: str) -> tuple[object, ...]:
+def _columns(entry: Entry, thread: str, redacted_by: str | None) -> tuple[object, ...]:
     kind, body = entry.kind, entry.body
     fields = bodies.fields(body) if kind in ("note", "correction") else {}
     pin, successor = entry.pins, fields.get("replaced-by") if kind == "correction" else None
     pending, lands = pending_of(entry), is_landing(entry)
     landed_in = fields.get("landed-in") if kind == "note" else None
+    lost = lost_in(entry)
+    is_about_another = successor or pin not in (None, entry.id) or links.target_of(entry) or lands or landed_in
     return (
         *(order.to_micros(entry.ts), kind, thread, entry.author, entry.agent),
         *(entry.summary, *gist(entry.summary, body)),
         kind == "checkpoint",
         kind == "note" and "closed" in fields,
-        bool(successor or pin not in (None, entry.id) or links.target_of(entry) or lands or landed_in),
+        bool(is_about_another or lost or redacted_by),
         pin,
         successor,
         entry.dedup_key,
@@ -116,6 +171,8 @@ def _columns(entry: Entry, thread: str) -> tuple[object, ...]:
         bool(pending),
         lands,
         landed_in,
+        lost and lost.id,
+        redacted_by,
     )
 
 
@@ -139,7 +196,7 @@ def _swap_twin(db: Database, entry: Entry, data: bytes) -> tuple[int, str]:
     db.sql("UPDATE blobs SET data = ? WHERE seq = ?", (data, seq))
     unhashed = order.to_micros(entry.ts), entry.dedup_key
     db.sql("UPDATE entries SET micros = ?, dedup_key = ? WHERE seq = ?", (*unhashed, seq))
-    db.sql_many("DELETE FROM links WHERE (name, how, id) = (?, ?, ?)", _links(blob.decode(old)))
+    db.sql_many(_UNLINK, _links(blob.decode(old)))
     db.sql_many(_LINK, _links(entry))
     db.sql("DELETE FROM claims WHERE source = ?", (entry.id,))
     _note_revision(db)
@@ -179,11 +236,12 @@ def _restand(db: Database, doubtful: Collection[str]) -> list[tuple[str, str, st
     """Settle whether these stand, and have landed. Returns the id, kind and thread of each that flipped."""
     flipped, landable = [], set(doubtful)
     for id_, stands in standing.flips(db, doubtful).items():
-        kind, thread, lands = db.sql(
-            "SELECT kind, thread, lands FROM entries WHERE id = ?", (id_,)
+        kind, thread, lands, is_stub = db.sql(
+            "SELECT kind, thread, lands, redacted_by FROM entries WHERE id = ?", (id_,)
         ).fetchone()
         db.sql("UPDATE entries SET standing = ? WHERE id = ?", (stands, id_))
-        db.sql("UPDATE tally SET standing = standing + ? WHERE kind = ?", (1 if stands else -1, kind))
+        if not is_stub:
+            db.sql("UPDATE tally SET standing = standing + ? WHERE kind = ?", (1 if stands else -1, kind))
         flipped.append((id_, kind, thread))
         landable.update(parent for parent, _ in (db.sql(_PARENTS, (id_,)) if lands else ()))
     db.sql_many(
@@ -211,7 +269,7 @@ def _follow_checkpoints(db: Database, grown: set[str], reset: set[str], *, every
 def _update_threads(db: Database, added: Mapping[str, int], touched: Collection[str]) -> None:
     for key in {*added, *touched}:
         newest = db.sql(
-            "SELECT id, closes AND standing FROM entries WHERE thread = ?"
+            "SELECT id, closes AND standing FROM entries WHERE thread = ? AND +redacts ISNULL"
             " ORDER BY rank DESC, id DESC LIMIT 1",
             (key,),
         ).fetchall()
@@ -225,3 +283,5 @@ def _update_threads(db: Database, added: Mapping[str, int], touched: Collection[
                 " SET entries = entries + :n, newest = :id, closed = :closed",
                 {"key": key, "n": added.get(key, 0), "id": id_, "closed": bool(closed)},
             )
+        else:
+            db.sql("DELETE FROM threads WHERE key = ?", (key,))

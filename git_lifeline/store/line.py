@@ -3,7 +3,7 @@
 import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, contextmanager, nullcontext
+from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from git_lifeline import caches, files
@@ -64,6 +64,13 @@ class Line:
         """Where whoever is `writing` stages files for the work tree."""
         self.prefix = names.line_prefix(name)
         self.tips: dict[str, str] = {}
+        self.tracking: dict[str, str] = {}
+        """The remote's tips, under our own ref names."""
+        self.redacted_ids_file = repo.cache_dir / "redacted"
+        self.is_redacting = False
+        """Our user asked for the tombstones that are being written, and needs no notice of them."""
+        self.dropped: list[Item] = []
+        """What tombstones have taken out since it was opened."""
         self.branch_keys: Collection[str] = ()
         """The branches whose pending entries are in force here."""
         self._db: Database | None = None
@@ -82,8 +89,16 @@ class Line:
             self._db = db
             with self.writing():
                 pass
+        if self._redacted_elsewhere():
+            with self.writing():
+                self._ingest([])
         for ref, fault in self.skipped.items():
             self.reporter.notice(f"{ref} {fault}; it is kept, and skipped")
+
+    def _redacted_elsewhere(self) -> bool:
+        """Whether any line has redacted something since we last looked for copies in this one."""
+        path = self.redacted_ids_file
+        return bool(self.tips) and path.exists() and path.stat().st_size != self.catalog.db.get(facts.SWEPT)
 
     def list_tips(self) -> dict[str, str]:
         tips = refs.tips(self.repo, self.prefix)
@@ -157,13 +172,16 @@ class Line:
                 self._locked = False
 
     def _outgrown(self, db: Database) -> bool:
-        """Whether a ref that the catalog holds has since moved to a format that we must skip."""
+        """Whether a ref that the catalog holds has moved to a format that we skip, or lost its past to a purge."""
         known, skipped = db.get(facts.TIPS) or {}, db.get(facts.SKIPPED)
-        moved = (
-            ref for ref, tip in self.tips.items() if tip and known.get(ref, tip) != tip and ref not in skipped
-        )
-        faults = (trees.format_fault(self.objects, self.tips[ref]) for ref in moved)
-        return any(fault and fault.is_newer for fault in faults)
+        for ref, tip in self.tips.items():
+            if tip and known.get(ref, tip) != tip and ref not in skipped:
+                if fault := trees.format_fault(self.objects, tip):
+                    if fault.is_newer:
+                        return True
+                elif not self.objects.find(known[ref]) and trees.restart_mark(self.objects, tip):
+                    return True
+        return False
 
     def _catch_up(self) -> None:
         db = self.catalog.db
@@ -174,26 +192,29 @@ class Line:
         lost = {ref: expected.get(ref) for ref in {*expected, *self.tips} if not self.tips.get(ref)}
         known, skipped = known or {}, self.skipped
         found: list[Item] = []
+        missing: list[Item] = []
+        olds = {}
         for ref, tip in self.tips.items():
             if ref in lost or tip == known.get(ref) or not names.is_known_ref(self.name, ref):
                 continue
-            old = None if skipped.pop(ref, None) else known.get(ref)
+            old = olds[ref] = None if skipped.pop(ref, None) else known.get(ref)
             if fault := trees.format_fault(self.objects, tip):
                 skipped[ref] = fault.reason
             try:
-                if (fault and (old or fault.is_damaged)) or not (
-                    fault or self._read_ref(ref, old, tip, found)
-                ):
+                if not fault:
+                    self._read_ref(ref, old, tip, found, missing)
+                elif old or fault.is_damaged:
                     lost[ref] = old
             except BadObject:
                 lost[ref] = old
+        lost |= {ref: olds[ref] for ref in (item.ref(self.name) for item in _unredacted(missing, found))}
         if lost:
             raise RefsLost(self.name, lost)
-        self._ingest(found)
         db.set(facts.SKIPPED, skipped)
+        self._ingest(found)
 
-    def _read_ref(self, ref: str, old: str | None, new: str, found: list[Item]) -> bool:
-        """Collect what `ref` gained. False if it lost something that we know it had."""
+    def _read_ref(self, ref: str, old: str | None, new: str, found: list[Item], missing: list[Item]) -> None:
+        """Collect what `ref` has gained, and what it has lost that we know it had."""
         changes = [change for change in trees.changes(self.objects, old, new) if is_item_path(change.path)]
         for path, before, after in self.reporter.track(changes, "Reading entries", len(changes)):
             try:
@@ -202,19 +223,21 @@ class Line:
                     continue
             except InvalidInput as error:
                 self.reporter.notice(f"{ref}:{path} is left out: {error}")
-            try:
-                if before and trees.load(self.objects, self.name, ref, path, before):
-                    return False
-            except InvalidInput:
-                pass
-        return True
+            with suppress(InvalidInput):
+                if before:
+                    missing.append(trees.load(self.objects, self.name, ref, path, before))
 
     def _ingest(self, items: Sequence[Item]) -> None:
         from git_lifeline.store.ingest import ingest
 
-        ingest(self.catalog.db, items)
+        dropped = ingest(self.catalog.db, items)
         self.catalog.db.set(facts.TIPS, self.tips)
         self.check_out(self.branch_keys)
+        if self.catalog.has_tombstones() or self.redacted_ids_file.exists():
+            from git_lifeline.store.settle import settle
+
+            self.dropped += dropped
+            settle(self, items, dropped)
 
     def advance(self, plan: Callable[[], Plan], why: str) -> Sequence[Item]:
         """Carry out `plan`, planning again whenever something else, such as a push, moves a ref first."""
@@ -274,8 +297,19 @@ class Line:
         return self.advance(plan, f"take in {source}" if source else "record")
 
 
+def _unredacted(missing: Sequence[Item], found: Sequence[Item]) -> list[Item]:
+    """Those of `missing` that no tombstone among `found` accounts for."""
+    if not missing:
+        return []
+    from git_lifeline.store.ingest import ingest
+
+    with closing(Database.create(None)) as db:
+        ingest(db, found)
+        return [item for item in missing if not Catalog(db).is_redacted(item.value)]
+
+
 def _commit(base: str | None, items: Sequence[Item], source: str | None) -> NewCommit:
-    contents = {"format": trees.FORMAT} | {item.path: item.data for item in items}
+    contents = ({} if base else {"format": trees.FORMAT}) | {item.path: item.data for item in items}
     first = items[0].value
     if len(items) > (1 if source else 2):  # A replacement is two entries, and reads as the first.
         return NewCommit(base, contents, f"import: {len(items)} from {source or 'a batch'}")

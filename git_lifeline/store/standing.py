@@ -7,6 +7,9 @@ from git_lifeline.store.database import Database
 
 _JUDGES = """SELECT id, kind = 'correction', standing FROM edges CROSS JOIN entries ON id = child
     WHERE parent = ? AND (+kind = 'correction' OR lands)"""
+# A stub keeps its standing, and so its effect on other entries, unless it is a decision's.
+_STATE = """SELECT standing, branch_key, kind = 'correction' OR lands, redacts NOTNULL,
+    redacted_by NOTNULL AND kind = 'decision' FROM entries WHERE id = ?"""
 _PARENTS = "SELECT -rank, id FROM edges CROSS JOIN entries ON id = parent WHERE child = ?"
 
 
@@ -20,12 +23,11 @@ def flips(db: Database, doubtful: Iterable[str], keys: Collection[str] = ()) -> 
     flipped: dict[str, bool] = {}
     while queue:  # Newest first, since only later entries bear on an entry.
         id_ = heappop(queue)[1]
-        stood, key, judges_others = db.sql(
-            "SELECT standing, branch_key, kind = 'correction' OR lands FROM entries WHERE id = ?", (id_,)
-        ).fetchone()
+        stood, key, judges_others, is_tombstone, is_void = db.sql(_STATE, (id_,)).fetchone()
         judges = [corrects for one, corrects, stands in db.sql(_JUDGES, (id_,)) if flipped.get(one, stands)]
         is_landed = not all(judges)
-        stands = not any(judges) and (not key or key in keys or is_landed)
+        stands = not (any(judges) or is_void) and (not key or key in keys or is_landed)
+        stands = bool(stands or is_tombstone)
         if stands != stood and id_ not in flipped:
             flipped[id_] = stands
             for parent in db.sql(_PARENTS, (id_,)) if judges_others else ():

@@ -1,5 +1,7 @@
 """Reading and validating a ledger ref's tree."""
 
+import re
+from contextlib import suppress
 from typing import NamedTuple
 
 from git_lifeline.errors import InvalidInput
@@ -9,6 +11,11 @@ from git_lifeline.model.blob import MAX_BLOB
 from git_lifeline.store.item import Item
 
 FORMAT = b"1\n"
+RESTARTED = b"2\n"
+"""The format of a ref that holds a tombstone."""
+RESTART = "restart"
+"""A file that names the tombstones whose entries the ref's history is free of."""
+OWN_FILES = ("format", RESTART)
 
 
 class Unreadable(NamedTuple):
@@ -34,12 +41,25 @@ def format_fault(objects: Objects, commit: str) -> Unreadable | None:
         return Unreadable(f"cannot be read: {error}", is_damaged=True)
     except BadObject as error:
         return Unreadable(f"is not a ledger ref: {error}")
-    if version == FORMAT:
+    if version in (FORMAT, RESTARTED):
         return None
     if version.strip().isdigit():
         number = version[:9].strip().decode()
         return Unreadable(f"is in format {number}, which needs a newer git-lifeline", is_newer=True)
     return Unreadable("is not a ledger ref: it names no format")
+
+
+def restart_mark(objects: Objects, commit: str) -> bytes | None:
+    """What the `restart` file says, if the ref has started again after a redaction."""
+    with suppress(BadObject):
+        if (mark := objects.find(f"{commit}:{RESTART}")) and (version := objects.find(f"{commit}:format")):
+            return objects.read(mark, limit=MAX_BLOB) if objects.read(version) == RESTARTED else None
+    return None
+
+
+def can_carry(path: str, file: File) -> bool:
+    """Whether git can safely store a file that we don't know."""
+    return file.mode in ("100644", "100755") and not re.search(r"(?i)(^|/)(\.\.?|\.git|git~1)(/|$)", path)
 
 
 def changes(objects: Objects, old: str | None, new: str | None) -> list[Change]:

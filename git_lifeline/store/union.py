@@ -1,6 +1,5 @@
 """Merging a remote's refs into a line: a union of paths, which cannot conflict."""
 
-import re
 from collections.abc import Mapping, Sequence
 
 from git_lifeline.errors import InvalidInput
@@ -45,6 +44,11 @@ def merge_tips(line: Line, theirs: Mapping[str, str], source: str) -> Sequence[I
 def _merge(line: Line, ref: str, theirs: str, source: str) -> tuple[NewCommit | str | None, list[Item]]:
     ours = line.tips.get(ref)
     changes = trees.changes(line.objects, ours, theirs)
+    if ours:
+        changes = [change for change in changes if change.path not in trees.OWN_FILES]
+    our_mark, their_mark = (tip and trees.restart_mark(line.objects, tip) for tip in (ours, theirs))
+    # Once we have restarted, their commits are kept only if they are free of the same entries.
+    is_clean = not our_mark or our_mark == their_mark
     only_ours = [change.path for change in changes if change.new is None]
     taken: dict[str, File] = {}
     items = []
@@ -60,9 +64,13 @@ def _merge(line: Line, ref: str, theirs: str, source: str) -> tuple[NewCommit | 
             ):
                 taken[change.path] = change.new
                 items.append(item)
+            elif line.catalog.is_redacted(item.value):
+                is_clean = False
         except InvalidInput as error:
             line.reporter.notice(f"{ref}:{change.path} from {source} is left out: {error}")
 
+    if not is_clean:
+        return NewCommit(ours, taken, f"merge: {source}") if taken else None, items
     if len(taken) == len(changes) and (ours is None or is_ancestor(line.repo, ours, theirs)):
         return theirs, items
     if not taken and ours and is_ancestor(line.repo, theirs, ours):
@@ -72,7 +80,7 @@ def _merge(line: Line, ref: str, theirs: str, source: str) -> tuple[NewCommit | 
 
 def _carry(change: Change, file: File, only_ours: Sequence[str]) -> bool:
     """Whether to take a path that we don't know. Every clone settles a clash the same way."""
-    if file.mode not in ("100644", "100755") or re.search(r"(?i)(^|/)(\.\.?|\.git|git~1)(/|$)", change.path):
+    if not trees.can_carry(change.path, file):
         raise InvalidInput("git cannot safely store it")
     if any(path.startswith(f"{change.path}/") for path in only_ours):
         return False

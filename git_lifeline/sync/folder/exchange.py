@@ -175,7 +175,7 @@ def _unoffered(ledger: Ledger, seen: Seen, *, is_record: bool) -> Iterator[bytes
     revision, before = None if is_record else db.get(facts.REVISION), seen.note(table)
     start = before[1] if before and before[0] == revision else 0
     end = db.one(f"SELECT max(rowid) FROM {table}") or 0
-    rows = db.sql(f"SELECT data FROM {table} WHERE rowid > ? ORDER BY rowid", (start,))
+    rows = db.sql(f"SELECT data FROM {table} WHERE rowid > ? AND data NOTNULL ORDER BY rowid", (start,))
     for (data,) in ledger.reporter.track(rows, "Sending to the folder", end - start):
         yield encoding.pack(data, is_record=is_record)
     seen.set_note(table, [revision, end])

@@ -1,0 +1,79 @@
+"""Starting a ref again from a new root, so that its history holds nothing that was redacted."""
+
+from collections.abc import Collection, Mapping
+
+from git_lifeline.errors import InvalidInput
+from git_lifeline.git.commits import NewCommit
+from git_lifeline.git.objects import BadObject, File
+from git_lifeline.git.process import GitError
+from git_lifeline.model.digest import sha256
+from git_lifeline.store import names, trees
+from git_lifeline.store.item import is_item_path
+from git_lifeline.store.line import Line
+
+
+def marks(line: Line) -> dict[str, bytes]:
+    """For each ref that holds tombstones, what its `restart` file should say."""
+    db, held = line.catalog.db, dict[str, list[str]]()
+    for thread, id_ in db.sql("SELECT thread, id FROM entries INDEXED BY tombstones WHERE redacts NOTNULL"):
+        held.setdefault(names.thread_ref(line.name, thread), []).append(id_)
+    if digests := db.column("SELECT digest FROM records WHERE type = 'redacted'"):
+        held[names.review_ref(line.name)] = digests
+    return {ref: sha256(" ".join(sorted(ids)).encode()).encode() + b"\n" for ref, ids in held.items()}
+
+
+def moves(line: Line, dropped: Mapping[str, Collection[str]]) -> dict[str, NewCommit | str]:
+    """Where each of these refs must go, to be rid of the `dropped` paths and of its past."""
+    found: dict[str, NewCommit | str] = {}
+    for ref, mark in marks(line).items():
+        if ref not in dropped or ref in line.skipped or not (tip := line.tips.get(ref)):
+            continue
+        held = [path for path in dropped[ref] if line.objects.find(f"{tip}:{path}")]
+        if held or trees.restart_mark(line.objects, tip) != mark:
+            files = dict.fromkeys(held) | {"format": trees.RESTARTED, trees.RESTART: mark}
+            root = NewCommit(None, files, "restart after a redaction", tree=line.objects.tree_of(tip))
+            found[ref] = _on_remotes_restart(line, ref, mark, held) or root
+    return found
+
+
+def _on_remotes_restart(line: Line, ref: str, mark: bytes, held: Collection[str]) -> NewCommit | str | None:
+    """If the remote has restarted for the same tombstones, go on from there, so that nobody forces again."""
+    theirs = line.tracking.get(ref)
+    try:
+        if not theirs or trees.restart_mark(line.objects, theirs) != mark:
+            return None
+        changes = trees.changes(line.objects, theirs, line.tips[ref])
+    except (BadObject, GitError):
+        return None
+    changes = [change for change in changes if change.path not in trees.OWN_FILES]
+    if any(line.objects.find(f"{theirs}:{path}") for path in held) or not all(one.new for one in changes):
+        return None
+    ours: dict[str, File | None] = {one.path: one.new for one in changes if one.path not in held}
+    return NewCommit(theirs, ours, "merge: entries from before a redaction") if ours else theirs
+
+
+def may_replace(line: Line, ref: str, theirs: str, ours: str) -> bool:
+    """Whether `ours` is a restart that has everything of `theirs`, less what is redacted."""
+    objects = line.objects
+    if not trees.restart_mark(objects, ours) or trees.format_fault(objects, theirs):
+        return False
+    for path, before, after in trees.changes(objects, theirs, ours):
+        if before and not after and path not in trees.OWN_FILES:
+            try:
+                if is_item_path(path):
+                    if not line.catalog.is_redacted(trees.load(objects, line.name, ref, path, before).value):
+                        return False
+                elif trees.can_carry(path, before):
+                    return False
+            except InvalidInput:  # No clone takes it in.
+                pass
+    return True
+
+
+def without_force(line: Line, theirs: str, ours: str) -> NewCommit | None:
+    """Our files on top of their history, for a host that refuses a restart. None if it has them already."""
+    changes = trees.changes(line.objects, theirs, ours)
+    if all(change.path == trees.RESTART for change in changes):
+        return None
+    message = "redact: the history below still holds what was redacted"
+    return NewCommit(theirs, {trees.RESTART: None}, message, tree=line.objects.tree_of(ours))

@@ -1,0 +1,95 @@
+"""What follows by itself once a line has tombstones: echoes are redacted too, and refs start again."""
+
+import shutil
+from collections.abc import Collection, Sequence
+
+from git_lifeline.model import body as bodies
+from git_lifeline.model import record as records
+from git_lifeline.model import tombstone
+from git_lifeline.model.entry import Entry
+from git_lifeline.model.text import clip, one_line, short_ids
+from git_lifeline.store import facts, quarantine, restart
+from git_lifeline.store.item import Item
+from git_lifeline.store.line import Line
+from git_lifeline.store.sweep import Sweep, review_records
+
+
+def settle(line: Line, arrived: Sequence[Item], dropped: Sequence[Item]) -> None:
+    """Call it under `writing()`, with what the catalog has just taken in, and what that made it drop."""
+    stones = [item for item in arrived if _is_tombstone(item)]
+    if not line.detached:
+        _quarantine(line, dropped)
+        paths = {item.ref(line.name): list[str]() for item in (*stones, *dropped)}
+        for item in dropped:
+            paths[item.ref(line.name)].append(item.path)
+        if paths:
+            line.advance(lambda: (restart.moves(line, paths), ()), "restart after a redaction")
+    _warn_of_false_tombstones(line, arrived)
+    if echoes := _sweep(line, arrived, stones).values():
+        line.add(map(Item.of, echoes), "a redaction")
+
+
+def _is_tombstone(item: Item) -> bool:
+    value = item.value
+    return bool(tombstone.lost_in(value)) if isinstance(value, Entry) else value.type == records.REDACTED
+
+
+def _quarantine(line: Line, dropped: Sequence[Item]) -> None:
+    if dropped:
+        for derived in ("index", "vectors"):
+            shutil.rmtree(line.folder / derived, ignore_errors=True)
+    kept = quarantine.keep(line.repo, line.name, dropped)
+    if kept and not line.is_redacting:
+        ids = list(dict.fromkeys(item.value.id for item in kept))
+        found = filter(None, map(line.catalog.redaction_of, (item.value for item in kept)))
+        first = min(found, key=lambda one: (one.why.startswith("It repeats "), one.ts))
+        more = f" and {len(ids) - 5:,} more" if ids[5:] else ""
+        line.reporter.notice(
+            one_line(f"{first.by} redacted {short_ids(ids[:5])}{more}: {clip(first.why, 200)}"),
+            hint="this clone keeps the text in a quarantine: see `git lifeline redact --list`,"
+            " and destroy it with `git lifeline redact --purge`",
+        )
+
+
+def _warn_of_false_tombstones(line: Line, arrived: Sequence[Item]) -> None:
+    for entry in (item.value for item in arrived if isinstance(item.value, Entry)):
+        if (lost := tombstone.lost_in(entry)) and line.catalog.blob(lost.id):
+            line.reporter.notice(
+                f"the tombstone {entry.id[:8]} is refused: it does not describe {lost.id[:8]}, which stays",
+                hint=f"ask {one_line(entry.author)} about it",
+            )
+
+
+def _sweep(line: Line, arrived: Sequence[Item], stones: Sequence[Item]) -> Sweep:
+    catalog = line.catalog
+    lost = [_target(item) for item in stones]
+    elsewhere = _share(line, [id_ for id_ in lost if not catalog.blob(id_)])
+    sweep = Sweep(catalog, elsewhere)
+    for id_ in lost:
+        sweep.look_around(id_)
+    entries = (item.value for item in arrived if isinstance(item.value, Entry))
+    if len(arrived) < catalog.count():  # Otherwise every tombstone is among them, and has led to its echoes.
+        sweep.look_at(entry.id for entry in entries if entry.kind in ("correction", "note", "checkpoint"))
+        redacted = {record.id for record in catalog.records(records.REDACTED)}
+        sweep.look_at(item.value.id for item in arrived if item.value.id in redacted)
+    sweep.look_at(catalog.promoted())
+    sweep.run([item.value for item in arrived if isinstance(item.value, records.Record)])
+    if lost or sweep.doomed or not arrived:
+        sweep.run(review_records(catalog))
+    return sweep
+
+
+def _target(stone: Item) -> str:
+    return bodies.fields(stone.value.body)["redacts"] if isinstance(stone.value, Entry) else stone.value.id
+
+
+def _share(line: Line, ids: Collection[str]) -> set[str]:
+    """Tell the other lines, which may hold promoted copies, and return what all lines have redacted."""
+    path = line.redacted_ids_file
+    known = path.read_text("ascii", "replace") if path.exists() else ""
+    new = "".join(f"{id_}\n" for id_ in ids if id_ not in known)
+    if new and not line.detached:
+        with path.open("ab") as file:
+            file.write(new.encode())
+    line.catalog.db.set(facts.SWEPT, len(known + new))
+    return set((known + new).split())

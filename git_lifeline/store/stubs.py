@@ -1,0 +1,94 @@
+"""Applying tombstones to the catalog: a redacted entry's row becomes a stub, and its blob is dropped."""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+from git_lifeline.model import record as records
+from git_lifeline.model import tombstone
+from git_lifeline.model.entry import Entry
+from git_lifeline.model.tombstone import Lost
+from git_lifeline.store.catalog import Catalog
+from git_lifeline.store.item import Item
+
+
+class Stub(NamedTuple):
+    entry: Entry
+    tombstone: str
+
+
+class Changes(NamedTuple):
+    """What tombstones make of a batch of new entries."""
+
+    stubs: dict[str, Stub]
+    """Rows to insert."""
+    stale: set[str]
+    """Rows to delete first."""
+    dropped: list[Item]
+    """The originals, whether they were in the catalog or in the batch."""
+
+
+def changes(catalog: Catalog, batch: Mapping[str, Item]) -> Changes:
+    arrived: dict[str, list[Entry]] = {}
+    entries = {id_: item.value for id_, item in batch.items() if isinstance(item.value, Entry)}
+    for entry in entries.values():
+        if lost := tombstone.lost_in(entry):
+            arrived.setdefault(lost.id, []).append(entry)
+    found, present = Changes({}, set(), []), catalog.redacted()
+    for id_ in sorted({*arrived, *(present.keys() & batch.keys())}):
+        original = batch.get(id_) or catalog.item(id_)
+        tombstones = {one.id: one for one in (*catalog.tombstones_of(id_), *arrived.get(id_, ()))}
+        chosen = tombstone.choose(tombstones.values(), entries.get(id_) or _entry(original))
+        if chosen and original:
+            found.dropped.append(original)
+        if (chosen[0].id if chosen else None) != present.get(id_):
+            found.stale.update([id_] if catalog.find(id_) else ())
+            found.stubs.update({id_: _stub(*chosen)} if chosen else {})
+    _break_cycles(catalog, entries, found, present)
+    return found
+
+
+def _entry(item: Item | None) -> Entry | None:
+    return item.value if item and isinstance(item.value, Entry) else None
+
+
+def _stub(stone: Entry, lost: Lost) -> Stub:
+    return Stub(replace(lost.stub(), dedup_key=lost.key), stone.id)
+
+
+def _break_cycles(
+    catalog: Catalog, batch: Mapping[str, Entry], found: Changes, present: Mapping[str, str]
+) -> None:
+    """A stub whose original we could compare is true, and only a false one can descend from itself."""
+    db = catalog.db
+    above = "SELECT parent FROM entries INDEXED BY stubs CROSS JOIN edges ON child = id WHERE redacted_by NOTNULL"
+    if not found.stubs and batch.keys().isdisjoint(db.column(above)):
+        return
+    parents: dict[str, list[str]] = {}
+    starts = [*found.stubs, *present]
+    while starts:  # Only their ancestors can be on a cycle with them.
+        if (id_ := starts.pop()) not in parents:
+            entry = found.stubs[id_].entry if id_ in found.stubs else batch.get(id_)
+            parents[id_] = list(entry.parents) if entry else catalog.parents(id_)
+            starts += parents[id_]
+    for id_ in tombstone.in_cycles(parents, {*found.stubs, *(present.keys() - found.stale)}):
+        stub = found.stubs.get(id_) or Stub(catalog.entry(id_), present[id_])
+        found.stubs[id_] = stub._replace(entry=replace(stub.entry, parents=()))
+        found.stale.update([id_] if catalog.find(id_) else ())
+
+
+def drop_records(catalog: Catalog, arrived: Collection[Item]) -> list[Item]:
+    """Delete the review records that hold a redacted text, now that these have been added."""
+    suspects: Iterable[Item] = arrived
+    if any(isinstance(one.value, records.Record) and one.value.type == records.REDACTED for one in arrived):
+        query = "SELECT data FROM records WHERE type IN ('proposal', 'approved', 'rejected')"
+        suspects = (Item(records.decode(data), data) for data in catalog.db.column(query))
+    dropped = [item for item in suspects if catalog.is_redacted(item.value)]
+    for item in dropped:
+        # Rows are numbered from the highest, and readers keep their place by number.
+        catalog.db.sql(
+            "UPDATE records SET type = '', id = '', dedup_key = NULL, wording = NULL, data = NULL"
+            " WHERE digest = ?",
+            (item.digest,),
+        )
+    return dropped

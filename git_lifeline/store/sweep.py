@@ -1,0 +1,156 @@
+"""Finding what else has to go with redacted entries: their echoes, and the review records that hold them."""
+
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from git_lifeline.model import body as bodies
+from git_lifeline.model import record as records
+from git_lifeline.model import tombstone, when
+from git_lifeline.model.branch import TOOL
+from git_lifeline.model.checkpoint import Progress
+from git_lifeline.model.echo import Echo, echo_in, fingerprint
+from git_lifeline.model.entry import Entry
+from git_lifeline.model.origin import origins
+from git_lifeline.model.record import APPROVED, PROPOSAL, REJECTED, Record
+from git_lifeline.model.tombstone import Lost
+from git_lifeline.store.catalog import Catalog
+
+_NEIGHBOURS = """SELECT child FROM edges WHERE parent = ?1 UNION SELECT id FROM entries WHERE successor = ?1
+    UNION SELECT id FROM entries WHERE pin = ?1 UNION SELECT id FROM entries WHERE thread = ?1"""
+
+
+class Doomed(NamedTuple):
+    """An entry, or a proposed one, that is to be redacted."""
+
+    entry: Entry
+    lost: Lost
+    source: str | None
+    """The entry that it repeats, if it is an echo."""
+    is_recorded: bool
+
+
+class Sweep:
+    """It only reads. `values` gives what to store."""
+
+    def __init__(self, catalog: Catalog, elsewhere: Collection[str] = ()) -> None:
+        """`elsewhere` are the ids that other lines have redacted, of which this one may hold copies."""
+        self._catalog, self._elsewhere = catalog, elsewhere
+        self._queue: list[str] = []
+        self.doomed: dict[str, Doomed] = {}
+        self._proposals: list[Record] = []
+        self._in_review: set[str] = set()
+
+    def add(self, entry: Entry, lost: Lost, source: str | None = None) -> None:
+        self.doomed[entry.id] = Doomed(entry, lost, source, bool(self._catalog.blob(entry.id)))
+        self.look_around(entry.id)
+
+    def look_at(self, ids: Iterable[str]) -> None:
+        self._queue += ids
+
+    def look_around(self, id_: str) -> None:
+        self._queue += [id_, *self._catalog.db.column(_NEIGHBOURS, id_)]
+
+    def run(self, review: Collection[Record]) -> None:
+        """Follow the echoes through the line, and through these review records."""
+        self._follow()
+        proposals = [record for record in review if record.type == PROPOSAL]
+        for entry in (entry for proposal in proposals for entry in proposal.entries):
+            if not self._lost(entry.id) and (echo := self._echo(entry)):
+                self._add_echo(entry, echo)
+                self._follow()
+        for record in review:
+            if held := [id_ for id_ in records.texts_in(record) if self._lost(id_)]:
+                self._in_review.update(held)
+                self._proposals += [record] if record.type == PROPOSAL and record.id not in held else []
+
+    def _follow(self) -> None:
+        catalog = self._catalog
+        while self._queue:
+            id_ = self._queue.pop()
+            if id_ in self.doomed or not catalog.blob(id_) or tombstone.lost_in(entry := catalog.entry(id_)):
+                continue
+            if catalog.records(records.REDACTED, about=id_):  # Somebody approved it, and had not heard.
+                self._add_echo(entry, Echo(id_))
+            elif echo := self._echo(entry):
+                self._add_echo(entry, echo)
+            elif _is_free_text(entry):
+                self._queue += (row.id for row in catalog.children(id_) if row.kind == "checkpoint")
+
+    def _add_echo(self, entry: Entry, echo: Echo) -> None:
+        carried = sorted({fingerprint(entry.id, item) for item in echo.carried})
+        self.add(entry, Lost.of(entry)._replace(carried=carried), echo.source)
+
+    def _echo(self, entry: Entry) -> Echo | None:
+        for origin in origins(entry.body) if "restores" not in bodies.fields(entry.body) else ():
+            if self._lost(origin.id) or any(id_.startswith(origin.id) for id_ in self._elsewhere):
+                return Echo(origin.id)
+        return echo_in(entry, self._lost, self._earlier(entry) if entry.kind == "checkpoint" else ())
+
+    def _lost(self, id_: str) -> Lost | None:
+        if id_ in self.doomed:
+            return self.doomed[id_].lost
+        if stone := self._catalog.tombstone(id_):
+            return tombstone.lost_in(stone)
+        if found := self._catalog.records(records.REDACTED, about=id_) if len(id_) == 64 else None:
+            return Lost(id_, bodies.MAIN, "note", found[0].ts, (), {})
+        return None
+
+    def _earlier(self, entry: Entry) -> Iterator[str]:
+        """Its parents and, as a checkpoint in free text has nothing to hand on, those behind such a one."""
+        waiting = list(entry.parents)
+        for id_ in waiting:
+            yield id_
+            if self._catalog.blob(id_) and _is_free_text(parent := self._catalog.entry(id_)):
+                waiting += (above for above in parent.parents if above not in waiting)
+
+    def values(self, by: str = TOOL, why: str = "") -> list[Entry | Record]:
+        """The tombstones. Those that nobody asked for are the same in every clone."""
+        now, found = when.now(), list[Entry | Record]()
+
+        def reason(id_: str) -> str:
+            source = self.doomed[id_].source if id_ in self.doomed else None
+            if source is None or source == id_:
+                return why or "It was redacted."
+            return bodies.compose({}, f"It repeats {source[:8]}, which was redacted.", why)
+
+        for id_, doomed in self.doomed.items():
+            if doomed.is_recorded:
+                summary, body = tombstone.summary_for(id_), doomed.lost.body(reason(id_))
+                stone = Entry(kind="note", author=by, summary=summary, body=body, ts=now, checksummed=True)
+                found.append(replace(stone, agent=TOOL, model="none", id="") if by == TOOL else stone)
+        for id_ in sorted(self._in_review):
+            if not self._catalog.records(records.REDACTED, about=id_):
+                found.append(Record(records.REDACTED, id_, now, by, reason(id_)))
+        return found + [self._without_echoes(proposal) for proposal in self._proposals]
+
+    def _without_echoes(self, proposal: Record) -> Record:
+        """A proposal to replace a redacted entry is still wanted. Only its correction repeats the words."""
+        first, *corrections = proposal.entries
+        clean = (reworded(one, first) if self._lost(one.id) else one for one in corrections)
+        return proposal._replace(entries=[first, *clean])
+
+
+def reworded(correction: Entry, successor: Entry) -> Entry:
+    """A correction with the same effect, in the name of `successor`, and with none of its own words."""
+    leading = bodies.in_thread(correction.thread, Lost.of(correction).fields)
+    if "replaced-by" in leading:
+        leading["replaced-by"] = successor.id
+    return replace(
+        successor,
+        kind="correction",
+        summary=f"Replaced: {tombstone.REDACTED}",
+        body=bodies.compose(leading, f"By {successor.id[:8]}."),
+        parents=correction.parents,
+        ts=correction.ts,
+        dedup_key=None,
+        id="",
+    )
+
+
+def review_records(catalog: Catalog) -> list[Record]:
+    return catalog.records(PROPOSAL, APPROVED, REJECTED)
+
+
+def _is_free_text(entry: Entry) -> bool:
+    return entry.kind == "checkpoint" and Progress.read(entry.body) == Progress()
