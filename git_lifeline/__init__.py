@@ -50,7 +50,13 @@ if TYPE_CHECKING:
     from git_lifeline.model.entry import Entry as Entry
     from git_lifeline.model.policy import Policy as Policy
     from git_lifeline.model.row import Thread as Thread
+    from git_lifeline.model.tombstone import Redaction as Redaction
     from git_lifeline.recall.hits import Hit as Hit
+    from git_lifeline.redaction.find import Holder as Holder
+    from git_lifeline.redaction.find import Quarantined as Quarantined
+    from git_lifeline.redaction.plan import Removal as Removal
+    from git_lifeline.redaction.purge import Purged as Purged
+    from git_lifeline.redaction.redact import Redacted as Redacted
     from git_lifeline.report import Reporter as Reporter
     from git_lifeline.review.proposals import AuditRow as AuditRow
     from git_lifeline.review.proposals import Proposal as Proposal
@@ -94,7 +100,12 @@ _EXPORTS = {
     "model.entry": "KINDS Code Entry",
     "model.policy": "Policy",
     "model.row": "Thread",
+    "model.tombstone": "Redaction",
     "recall.hits": "Hit",
+    "redaction.find": "Holder Quarantined",
+    "redaction.plan": "Removal",
+    "redaction.purge": "Purged",
+    "redaction.redact": "Redacted",
     "report": "Reporter",
     "review.proposals": "AuditRow Proposal",
     "stream.event": "Event",

@@ -14,7 +14,7 @@ from git_lifeline.errors import InvalidInput
 from git_lifeline.git import worktree
 from git_lifeline.git.repo import Repo
 from git_lifeline.ledger.identity import default_agent
-from git_lifeline.ledger.open import Ledger, known_lines, open_ledger, split_id
+from git_lifeline.ledger.open import Ledger, each_ledger, known_lines, open_ledger, split_id
 from git_lifeline.model.actor import Actor
 from git_lifeline.model.entry import HUMAN, Entry
 from git_lifeline.model.record import APPROVED, REJECTED
@@ -46,6 +46,9 @@ if TYPE_CHECKING:
     from git_lifeline.model.policy import Policy
     from git_lifeline.model.row import Thread
     from git_lifeline.recall.hits import Hit
+    from git_lifeline.redaction.find import Holder, Quarantined
+    from git_lifeline.redaction.purge import Purged
+    from git_lifeline.redaction.redact import Redacted
     from git_lifeline.review.proposals import AuditRow, Proposal
     from git_lifeline.sync.remote import Moved
     from git_lifeline.sync.status import LineStatus
@@ -579,6 +582,69 @@ class Lifeline:
             entries = chosen(source, [ids] if isinstance(ids, str) else ids, kind)
             with target._ledger(write=True) as ledger:
                 return promote(ledger, source, entries, agent, allow_secret=allow_secret)
+
+    # Redaction. Only a person can use these, and all but `restore` cover every line.
+
+    def _as_person(self) -> Repo:
+        if self._actor.agent != HUMAN:
+            from git_lifeline.ledger.admit import OnlyPeopleRedact
+
+            raise OnlyPeopleRedact
+        return self._repo()
+
+    def redact(
+        self,
+        id: str | Sequence[str],
+        why: str,
+        *,
+        summary: str | None = None,
+        body: str | None = None,
+        dry_run: bool = False,
+        push: bool = True,
+    ) -> Redacted:
+        """Take the words of an entry or a proposal, or of several, and their echoes out of every clone.
+
+        With `summary` and `body` it records a clean version in its place. A failed push is in `moved`.
+        """
+        from git_lifeline.redaction.redact import redact, wording
+
+        repo, ids = self._as_person(), [id] if isinstance(id, str) else id
+        clean = wording(summary, body, ids)
+        return redact(
+            repo, self._reporter, self._actor, self.line, ids, why, clean, dry_run=dry_run, push=push
+        )
+
+    def find_text(self, text: str) -> list[Holder]:
+        """Every entry, proposal and name that holds `text`, in any letter case."""
+        from git_lifeline.redaction.find import find, pattern
+
+        wanted = pattern(text)
+        return [
+            one for ledger in each_ledger(self._as_person(), self._reporter) for one in find(ledger, wanted)
+        ]
+
+    def quarantine(self) -> list[Quarantined]:
+        """What is redacted, and kept in this clone until `purge`."""
+        from git_lifeline.redaction.find import quarantined
+
+        return [
+            one for ledger in each_ledger(self._as_person(), self._reporter) for one in quarantined(ledger)
+        ]
+
+    def restore(self, id: str, *, allow_secret: bool = False) -> Outcome:
+        """Record a quarantined text anew, with the standing, pins and links that it had."""
+        from git_lifeline.redaction.redact import restore
+
+        self._as_person()
+        home, prefix = self._locate(id)
+        with home._writer(allow_secret) as writer:
+            return restore(writer, prefix)
+
+    def purge(self) -> Purged:
+        """Destroy what is redacted: in the quarantine, git's objects, caches, views and the synced folder."""
+        from git_lifeline.redaction.purge import purge
+
+        return purge(self._as_person(), self._reporter)
 
     # Syncing. Opened on a line by name, these move that line alone, and share it if it was local.
     # Otherwise they move every line that has a remote. With a `timeout` they never prompt. If any line

@@ -35,9 +35,8 @@ class ReaderCursor:
         ]
 
     def section(self, most: int) -> Section:
-        rows = sorted(
-            filter(None, map(self._ledger.catalog.find, self._unread)), key=lambda r: (r.rank, r.id)
-        )
+        found = filter(None, map(self._ledger.catalog.find, self._unread))
+        rows = sorted((row for row in found if not row.redacted), key=lambda row: (row.rank, row.id))
         marker = Marker(self._ledger)
         items = [entry_item(row, marker.marks(row), kind=True) for row in rows[:most]]
         return Section(

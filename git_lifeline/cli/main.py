@@ -59,7 +59,7 @@ SECTIONS: dict[str, dict[str, str]] = {
     },
     "Lines": {"lines": "lines", "promote": "lines", "where": "lines"},
     "Sync": {"push": "sync", "pull": "sync", "sync": "sync", "clone": "sync", "stream": "stream"},
-    "Maintain": {"verify": "maintain", "rebuild": "maintain", "reindex": "recall"},
+    "Maintain": {"verify": "maintain", "rebuild": "maintain", "reindex": "recall", "redact": "redaction"},
     "Called by programs": {"merge-driver": "maintain", "hook": "agents", "mcp": "mcp"},
 }
 HOME = {name: module for section in SECTIONS.values() for name, module in section.items()}

@@ -23,9 +23,7 @@ def show(id: str, as_json: bool) -> None:
         say_json(rendering.state_json(state))
     else:
         entry = state.entry
-        page(
-            [paint(f"{entry.kind} {entry.id}", "yellow"), *rendering.details(entry, marks_of(state).words())]
-        )
+        page([paint(f"{entry.kind} {entry.id}", "yellow"), *rendering.state_lines(state)])
 
 
 @click.command()

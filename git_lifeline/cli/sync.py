@@ -49,7 +49,7 @@ def _report(lines: Sequence["Moved"], as_json: bool) -> None:
 @click.option("--move", is_flag=True, help="Make REMOTE the line's remote, in place of the one it has.")
 @_common
 def push(remote: str | None, move: bool, out: Path | None, as_json: bool) -> None:
-    """Send entries to their remote. Never forces, and never pushes your branch.
+    """Send entries to their remote. It forces only a redaction, and never pushes your branch.
 
     A line other than `ledger` stays local until it is pushed by name, with --line.
     """

@@ -49,6 +49,11 @@ def write(repo: Repo, commits: Sequence[NewCommit]) -> list[str]:
     return result.text.split()
 
 
+def is_ours(commit: bytes) -> bool:
+    """Whether `write` made this commit object."""
+    return b"\ncommitter %s <" % _TOOL.encode() in commit.partition(b"\n\n")[0]
+
+
 def _address(repo: Repo) -> str:
     """The user's, since some hosts take commits only from addresses that they know."""
     config, env = repo.config.get, os.environ.get

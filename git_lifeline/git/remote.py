@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -176,12 +176,21 @@ def backfill(repo: Repo, remote: str, tips: Iterable[str], known: Iterable[str],
         repo.run(*settings, "fetch", *options.split(), "--", remote, stdin=wanted, timeout=timeout).checked()
 
 
-def push(repo: Repo, remote: str, refspecs: Sequence[str], tracking: str, timeout: float | None) -> Pushed:
-    """Push without force, and without the hooks and settings that are meant for the user's branches.
+def push(
+    repo: Repo,
+    remote: str,
+    refspecs: Sequence[str],
+    tracking: str,
+    timeout: float | None,
+    leases: Mapping[str, str],
+) -> Pushed:
+    """Push without the hooks and settings that are meant for the user's branches.
 
-    git records what the remote took through the fetch refspec `tracking`.
+    Only the refs in `leases` are forced, and only from the tips given there. git records what the remote took
+    through the fetch refspec `tracking`.
     """
     options = "--porcelain --no-verify --no-follow-tags --recurse-submodules=no"
+    options += "".join(f" --force-with-lease={ref}:{tip}" for ref, tip in leases.items())
     settings: tuple[str, ...] = (
         "-c",
         f"remote.{remote}.mirror=false",

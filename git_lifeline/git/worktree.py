@@ -49,6 +49,12 @@ def head(repo: Repo) -> str | None:
     return repo.try_git("rev-parse", "--verify", "-q", "HEAD")
 
 
+def every_work_tree(repo: Repo) -> list[Path]:
+    fields = repo.git("worktree", "list", "--porcelain", "-z").split("\0")
+    found = [Path(field.removeprefix("worktree ")) for field in fields if field.startswith("worktree ")]
+    return list(dict.fromkeys(filter(None, (repo.work_tree, *found))))
+
+
 def superproject(repo: Repo) -> str | None:
     """The work tree that has this one as a submodule."""
     return repo.try_git("rev-parse", "--show-superproject-working-tree") or None

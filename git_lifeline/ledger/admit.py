@@ -13,6 +13,7 @@ from git_lifeline.model.entry import HUMAN, Entry
 from git_lifeline.model.policy import Policy, Route
 from git_lifeline.model.record import Record
 from git_lifeline.model.text import one_of, short_ids
+from git_lifeline.model.tombstone import claims_to_redact, lost_in
 from git_lifeline.store.line import Line
 
 
@@ -35,6 +36,11 @@ class WriteDenied(LifelineError):
         )
 
 
+class OnlyPeopleRedact(InvalidInput):
+    def __init__(self) -> None:
+        super().__init__("only a person can redact", hint="tell one which entry it is, and why")
+
+
 class Gate:
     """An `Entry` holds the limits on its own size, so one that is over them never gets this far."""
 
@@ -53,9 +59,19 @@ class Gate:
         route = self._route(entries, agent)
         if self._source is Source.WRITE:
             _check_write(entries, needs_why=propose or agent != HUMAN)
+            self._refuse_correcting_tombstones(entries)
         if not self._allow_secret:
             self._refuse_secrets(entries)
         return "propose" if propose else route
+
+    def _refuse_correcting_tombstones(self, entries: Sequence[Entry]) -> None:
+        catalog = self._line.catalog
+        for id_ in (id_ for entry in entries for id_ in entry.supersedes):
+            if catalog.blob(id_) and (lost := lost_in(catalog.entry(id_))):
+                raise InvalidInput(
+                    f"{id_[:8]} is a tombstone, which cannot be retracted",
+                    hint=f"`git lifeline redact --restore {lost.id[:8]}` records the text anew",
+                )
 
     def _refuse_secrets(self, entries: Sequence[Entry]) -> None:
         if not self._line.tips and (what := secrets.find(self._line.name)):
@@ -68,6 +84,8 @@ class Gate:
     def _route(self, entries: Sequence[Entry], agent: str) -> Route:
         if agent == HUMAN or not entries:
             return "direct"
+        if any(map(claims_to_redact, entries)):
+            raise OnlyPeopleRedact
         kinds = [entry.kind for entry in entries]
         # `pin` writes a note, but the field counts on an entry of any kind, and a decision can pin itself.
         kinds += ["note" for entry in entries if entry.pins]

@@ -8,6 +8,7 @@ from git_lifeline.model import blob
 from git_lifeline.model.body import MAIN
 from git_lifeline.model.entry import HUMAN, Entry, is_id
 from git_lifeline.model.text import one_line, short_ids, visible
+from git_lifeline.model.tombstone import Redaction
 
 
 def entry_json(entry: Entry) -> dict[str, Any]:
@@ -16,8 +17,24 @@ def entry_json(entry: Entry) -> dict[str, Any]:
 
 
 def state_json(state: EntryState) -> dict[str, Any]:
-    more = {"line": state.line, "gist": state.gist}
+    more = {
+        "line": state.line,
+        "gist": state.gist,
+        "redaction": state.redaction and redaction_json(state.redaction),
+    }
     return entry_json(state.entry) | {"superseded": state.superseded} | marks_of(state)._asdict() | more
+
+
+def redaction_json(redaction: Redaction) -> dict[str, str]:
+    return {"by": redaction.by, "ts": redaction.ts.isoformat(), "why": redaction.why}
+
+
+def state_lines(state: EntryState) -> Iterator[str]:
+    """An entry after its first line, with its marks."""
+    yield from details(state.entry, marks_of(state).words())
+    if state.redaction:
+        by, ts, why = state.redaction
+        yield from ("", f"Redacted by {one_line(by)} on {ts:%Y-%m-%d %H:%M:%S} UTC:", *indented(why))
 
 
 def thread_name(key: str) -> str:

@@ -27,10 +27,16 @@ class Marks(NamedTuple):
     """The branch that it was written on, until it lands."""
     pending_elsewhere: bool = False
     """It is out of force only because that branch is not checked out."""
+    redacted_by: str | None = None
+    """Its tombstone."""
 
     def words(self, *, compact: bool = False) -> list[str]:
         found = ["pinned"] if self.pinned else []
-        if self.pending_elsewhere:
+        if self.redacted_by:
+            found.append(
+                "redacted" + (f", replaced by {short_ids(self.replaced_by)}" if self.replaced_by else "")
+            )
+        elif self.pending_elsewhere:
             found.append(f"pending on {clip(one_line(self.pending or ''), 60)}")
         elif self.replaced_by:
             found.append(f"superseded, replaced by {short_ids(self.replaced_by)}")
@@ -59,6 +65,9 @@ class Marker:
 
     def marks(self, row: Row) -> Marks:
         catalog = self._catalog
+        if row.redacted and (stone := catalog.tombstone(row.id)):
+            heirs = [id_ for id_ in catalog.successors(row.id) if id_ != row.id]
+            return Marks([stone.id], heirs, redacted_by=stone.id)
         if row.elsewhere:
             return Marks(pending=row.pending, pending_elsewhere=True)
         if row.superseded:

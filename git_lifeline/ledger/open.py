@@ -147,10 +147,17 @@ class Ledger(Line):
 
 @contextmanager
 def open_ledger(
-    repo: Repo, name: str, reporter: Reporter, *, write: bool = False, take_in: bool = True
+    repo: Repo,
+    name: str,
+    reporter: Reporter,
+    *,
+    write: bool = False,
+    take_in: bool = True,
+    redacting: bool = False,
 ) -> Iterator[Ledger]:
     """Only a `write` may create the line. A read still answers where nothing can be written."""
     ledger = Ledger(repo, names.check_line(name), reporter, reading=not write)
+    ledger.is_redacting = redacting
     try:
         try:
             ledger.load(create=write, take_in=take_in)
@@ -163,6 +170,10 @@ def open_ledger(
         yield ledger
         if write and ledger.tips:
             ledger.mark_privacy()
+        if ledger.dropped and not ledger.detached:
+            from git_lifeline.ledger.outbox import withdraw_redacted
+
+            withdraw_redacted(ledger)
     except (sqlite3.OperationalError, OSError) as error:
         if not write or (isinstance(error, OSError) and not error.errno):
             raise

@@ -1,7 +1,7 @@
 """The outbox: files in the work tree that carry entries when refs cannot be pushed."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -128,17 +128,40 @@ def warn_if_uncommitted(ledger: Ledger) -> None:
             )
 
 
-def prune(ledger: Ledger) -> int:
-    """Remove the files whose contents the remote's refs now hold."""
-    removed = 0
-    for path in sorted(_folder(ledger).glob("*.json")):
+def _files(folder: Path) -> Iterator[tuple[Path, Item]]:
+    for path in sorted(folder.glob("*.json")):
         from git_lifeline.store.schema import check
 
         with suppress(InvalidInput):
             data = path.read_bytes().replace(b"\r\n", b"\n")
-            if _is_sent(ledger, check(data, is_record=path.name.startswith("record"))):
-                path.unlink()
-                removed += 1
+            yield path, check(data, is_record=path.name.startswith("record"))
+
+
+def drop_redacted(ledger: Ledger, top: Path, *, keep_clean: bool = False) -> list[Path]:
+    """From the outbox of the work tree at `top`. With `keep_clean`, only what is not committed."""
+    folder = top / _folder(ledger).relative_to(ledger.repo.root)
+    found = [path for path, item in _files(folder) if ledger.catalog.is_redacted(item.value)]
+    found = [path for path in found if not (keep_clean and worktree.is_tracked(ledger.repo, str(path)))]
+    for path in found:
+        path.unlink()
+    return found
+
+
+def withdraw_redacted(ledger: Ledger) -> None:
+    """Take it out of what the next commit would carry. Files that are as committed wait for a purge."""
+    if (view := view_file.path_of(ledger)) and view.exists():
+        view_file.refresh(ledger, keep_clean=True)
+    with suppress(OSError):
+        drop_redacted(ledger, ledger.repo.root, keep_clean=True)
+
+
+def prune(ledger: Ledger) -> int:
+    """Remove the files whose contents the remote's refs now hold, or which are redacted."""
+    removed = len(drop_redacted(ledger, ledger.repo.root))
+    for path, item in _files(_folder(ledger)):
+        if _is_sent(ledger, item):
+            path.unlink()
+            removed += 1
     with suppress(OSError):  # They go only if they are empty.
         for folder in (_folder(ledger), *_folder(ledger).parents[:2]) if removed else ():
             folder.rmdir()

@@ -10,6 +10,7 @@ from git_lifeline.ledger.marks import Marker, Marks
 from git_lifeline.ledger.open import Ledger
 from git_lifeline.model.entry import Entry, check_kind
 from git_lifeline.model.row import Row, Thread
+from git_lifeline.model.tombstone import Redaction
 from git_lifeline.store.catalog import Catalog
 
 
@@ -29,6 +30,9 @@ class EntryState:
     """What was chosen and why, in a few of its own sentences."""
     pending: str | None = None
     pending_elsewhere: bool = False
+    redacted_by: str | None = None
+    redaction: Redaction | None = None
+    """Who redacted it, when and why. `entry` is then a stub, with the id and structure alone."""
 
     @property
     def superseded(self) -> bool:
@@ -41,10 +45,13 @@ def marks_of(state: EntryState) -> Marks:
 
 def states(ledger: Ledger, rows: Sequence[Row]) -> list[EntryState]:
     marker, catalog = Marker(ledger), ledger.catalog
-    return [
-        EntryState(catalog.entry(row.id), ledger.name, gist=row.gist.text, **marker.marks(row)._asdict())
-        for row in rows
-    ]
+
+    def state(row: Row) -> EntryState:
+        entry, marks = catalog.entry(row.id), marker.marks(row)._asdict()
+        redaction = catalog.redaction_of(entry) if row.redacted else None
+        return EntryState(entry, ledger.name, gist=row.gist.text, redaction=redaction, **marks)
+
+    return list(map(state, rows))
 
 
 def show(ledger: Ledger, prefix: str) -> EntryState:

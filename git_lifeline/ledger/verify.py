@@ -10,7 +10,7 @@ from git_lifeline.git.objects import BadObject, File
 from git_lifeline.git.process import GitError
 from git_lifeline.ledger import view_file
 from git_lifeline.ledger.open import Ledger, each_ledger, split_id, warn_of_lost_lines
-from git_lifeline.model import blob, text
+from git_lifeline.model import blob, text, tombstone
 from git_lifeline.model import body as bodies
 from git_lifeline.model.entry import Entry
 from git_lifeline.model.record import Record
@@ -42,8 +42,12 @@ def verify(ledger: Ledger, *, mesh: bool = True) -> Verified:
     if ledger.detached:  # What has arrived was checked on its way in, and no ref could be moved to hold it.
         entries = {entry.id: entry for entry in ledger.catalog.entries()} | entries
     report.entries = len(entries)
+    stubs = _check_tombstones(entries, report)
     missing = [
-        (id_, parent) for id_, entry in entries.items() for parent in entry.parents if parent not in entries
+        (id_, parent)
+        for id_, entry in entries.items()
+        for parent in entry.parents
+        if parent not in entries and parent not in stubs
     ]
     _check_parents(ledger, missing, report, mesh=mesh)
     if (path := view_file.path_of(ledger)) and path.exists() and not _is_exact(path, ledger, entries):
@@ -57,10 +61,32 @@ def verify(ledger: Ledger, *, mesh: bool = True) -> Verified:
                 )
         if parsed.conflicted:
             report.damage.append(f"{path.name} has conflict markers")
-        if extra := len(parsed.entries.keys() - entries.keys()):
+        if redacted := len(parsed.entries.keys() & stubs):
+            report.notes.append(
+                f"{path.name} still holds {text.count(redacted, 'redacted entry', 'redacted entries')};"
+                " `git lifeline rebuild` leaves them out"
+            )
+        if extra := len(parsed.entries.keys() - entries.keys() - stubs):
             advice = f"`git lifeline migrate --from {path.name}` takes them in"
             report.notes.append(f"{path.name} holds {text.entries(extra)} that the ledger lacks; {advice}")
     return report
+
+
+def _check_tombstones(entries: Mapping[str, Entry], report: Verified) -> set[str]:
+    """Returns the ids that they account for."""
+    found = set()
+    for entry in entries.values():
+        if lost := tombstone.lost_in(entry):
+            found.add(lost.id)
+            if lost.id in entries and lost.describes(entries[lost.id]):
+                report.notes.append(
+                    f"{lost.id[:12]} is redacted, but this clone could not yet rewrite its ref"
+                )
+            elif lost.id in entries:
+                report.notes.append(
+                    f"the tombstone {entry.id[:12]} does not describe {lost.id[:12]}, which stays"
+                )
+    return found - entries.keys()
 
 
 def _is_exact(path: Path, ledger: Ledger, entries: Mapping[str, Entry]) -> bool:

@@ -190,7 +190,11 @@ def _rewrite(ledger: Ledger, path: Path, *, repair: bool, force: bool) -> int:
             _back_up(ledger, path, old, str(edits[0]))
         elif grammar.has_edited_preamble(old):
             _back_up(ledger, path, old, "the edit above its first entry")
-        if extras := [entry for entry in parsed.entries.values() if not catalog.find(entry.id)]:
+        if extras := [
+            entry
+            for entry in parsed.entries.values()
+            if not (catalog.find(entry.id) or catalog.redaction_of(entry))
+        ]:
             new = _render(ordered([*catalog.entries(), *extras]))
     if new != old:
         files.replace(path, new, via=ledger.scratch)
@@ -203,6 +207,8 @@ def _loses_nothing(ledger: Ledger, problem: "Problem", view: bytes) -> bool:
     """Whether a bad block has only our own words: it was cut short, reformatted or given another time."""
     if problem.is_torn:
         return grammar.is_cut_from(problem.text, view)
+    if ledger.catalog.tombstone(problem.id):
+        return True
     ours = ledger.catalog.find(problem.id) and grammar.block(ledger.catalog.entry(problem.id), 0).strip()
     return bool(ours and grammar.words_of(ours) == grammar.words_of(problem.text))
 

@@ -19,6 +19,7 @@ from git_lifeline.model.actor import Actor
 from git_lifeline.model.draft import Outcome, tidy_line
 from git_lifeline.model.entry import HUMAN, Entry
 from git_lifeline.model.record import DIRECT, PROPOSAL, REJECTED, Record
+from git_lifeline.model.tombstone import REDACTED, stubs
 from git_lifeline.store import names
 from git_lifeline.store.item import Item, entries_of
 
@@ -179,6 +180,8 @@ def _earlier(ledger: Ledger, entries: Sequence[Entry]) -> Outcome | None:
 def _propose(ledger: Ledger, entries: Sequence[Entry]) -> tuple[Outcome, Record | None]:
     """The outcome, and the record to store unless the same was proposed before."""
     catalog, first = ledger.catalog, entries[0]
+    if catalog.redaction_of(first):
+        return Outcome("duplicate", first.id, first.kind, REDACTED), None
     for id_ in catalog.proposals_like(entries):
         if row := catalog.find(id_):
             if not row.superseded and row.kind != "checkpoint":
@@ -210,11 +213,16 @@ def import_entries(
 ) -> int:
     """Store entries from a file as they are, in one commit a thread. Returns how many were new."""
     with ledger.writing():
-        before = ledger.catalog.count()
+        before = ledger.catalog.count_arrived()
+        # Before the gate, which would refuse the whole file for a secret that is redacted.
+        gone = stubs({entry.id: entry for entry in entries})
+        entries = [
+            one for one in entries if one.id not in gone and not (before and ledger.catalog.is_redacted(one))
+        ]
         new = [entry for entry in entries if not (before and _is_known(ledger, entry))]
         Gate(ledger, Source.IMPORT, allow_secret=allow_secret).admit(new, agent)
         outbox.deliver(ledger, ledger.add(map(Item.of, unforged(ledger.catalog, entries)), redact(source)))
-        return ledger.catalog.count() - before
+        return ledger.catalog.count_arrived() - before
 
 
 def _is_known(ledger: Ledger, entry: Entry) -> bool:

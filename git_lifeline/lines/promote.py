@@ -13,6 +13,7 @@ from git_lifeline.model.draft import Outcome
 from git_lifeline.model.entry import HUMAN, Entry, check_kind, is_id
 from git_lifeline.model.origin import copy_of, origins
 from git_lifeline.model.text import short_ids
+from git_lifeline.model.tombstone import lost_in
 from git_lifeline.store.catalog import Catalog
 
 
@@ -26,7 +27,12 @@ def chosen(source: Ledger, ids: Sequence[str], kind: str | None) -> list[Entry]:
         if line != source.name:
             raise InvalidInput(f"{line}:{prefix} is not in line '{source.name}'", hint=f"pass --from {line}")
         rows.append(catalog.row(catalog.resolve(prefix)))
-    if not rows:
+    gone = [row for row in rows if row.redacted or lost_in(catalog.entry(row.id))]
+    if ids and gone:
+        raise InvalidInput(
+            f"{gone[0].id[:8]} is redacted or a tombstone", hint="a redaction reaches copies by itself"
+        )
+    if not (rows := [row for row in rows if row not in gone]):
         hint = f"`git lifeline history --line {source.name}` lists what it has"
         raise InvalidInput(f"line '{source.name}' has no standing {kind}", hint=hint)
     if any(row.kind == "correction" for row in rows):

@@ -27,7 +27,7 @@ class Lost(NamedTuple):
     parents: Sequence[str]
     fields: Mapping[str, str]
     paths: Sequence[str] = ()
-    key: str = ""
+    dedup: str = ""
     """A hash of its dedup key, so that whatever wrote it does not write it again."""
     carried: Sequence[str] = ()
     """Fingerprints of the checkpoint items that later checkpoints must not carry on."""
@@ -39,7 +39,7 @@ class Lost(NamedTuple):
         found = bodies.fields(entry.body) | {"pin": bodies.pin_of(entry.kind, entry.body) or ""}
         fields = {name: found[name] for name in _STRUCTURAL if found.get(name)}
         key = key_hash(entry.dedup_key) if entry.dedup_key else ""
-        return cls(entry.id, entry.thread, entry.kind, entry.ts, sorted(entry.parents), fields, key=key)
+        return cls(entry.id, entry.thread, entry.kind, entry.ts, sorted(entry.parents), fields, dedup=key)
 
     def describes(self, entry: Entry) -> bool:
         """The time is left out, as it is from the id: two clones may hold one entry with different times."""
@@ -105,12 +105,12 @@ def lost_in(entry: Entry) -> Lost | None:
             sorted(data.get("parents", ())),
             {name: data["fields"][name] for name in _STRUCTURAL if name in data.get("fields", ())},
             list(data.get("paths", ())),
-            str(data.get("key", "")),
+            str(data.get("dedup", "")),
             list(map(str, data.get("carried", ()))),
             data.get("summary_kept") is True,
         )
         stub = lost.stub()
-        is_sound = lost.describes(stub) and lost.key.isascii()
+        is_sound = lost.describes(stub) and lost.dedup.isascii()
     except (InvalidInput, ValueError, LookupError, TypeError, AttributeError, RecursionError):
         return None
     return lost._replace(ts=stub.ts) if is_sound else None

@@ -18,6 +18,7 @@ from git_lifeline.model.branch import TOOL, is_landing
 from git_lifeline.model.entry import Entry, check_kind
 from git_lifeline.model.row import Row
 from git_lifeline.model.text import marked, short_ids
+from git_lifeline.model.tombstone import lost_in
 from git_lifeline.recall.search import Document, Searcher
 from git_lifeline.report import Reporter
 from git_lifeline.store import names
@@ -76,11 +77,11 @@ class _Corpus:
 
 
 def _is_bookkeeping(entry: Entry) -> bool:
-    """Pins, links, landings and replacements only point to another entry, and would compete with it."""
+    """Pins, links, landings, tombstones and replacements only point to another entry."""
     if entry.kind == "correction":
         return "replaced-by" in bodies.fields(entry.body)
     return entry.kind == "note" and bool(
-        entry.pins or links.target_of(entry) or is_landing(entry) or entry.author == TOOL
+        entry.pins or links.target_of(entry) or is_landing(entry) or entry.author == TOOL or lost_in(entry)
     )
 
 

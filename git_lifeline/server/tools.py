@@ -12,7 +12,7 @@ from git_lifeline.brief.resume import checkpoint_lines
 from git_lifeline.code.why.result import why_lines
 from git_lifeline.errors import InvalidInput
 from git_lifeline.ledger import display as rendering
-from git_lifeline.ledger.read import marks_of, replaced_only_by
+from git_lifeline.ledger.read import replaced_only_by
 from git_lifeline.model.checkpoint import Checkpoint
 from git_lifeline.model.draft import Outcome
 from git_lifeline.model.entry import KINDS
@@ -86,7 +86,7 @@ class Tools:
         lifeline, prefix = self._access.locate(line, id)
         state = lifeline.show(prefix)
         heading = f"{state.entry.kind} {state.entry.id}"
-        return "\n".join([heading, *rendering.details(state.entry, marks_of(state).words())])
+        return "\n".join([heading, *rendering.state_lines(state)])
 
     def why(self, target: str, line: str = "") -> str:
         """The reasoning behind a file, a folder or a commit. Paths start at the repository's root."""

@@ -137,9 +137,15 @@ class Catalog:
     def count(self, kind: str | None = None, *, standing: bool = False) -> int:
         column = "standing" if standing else "entries"
         of_kind = "WHERE kind = coalesce(?, kind)"
-        flips = f"SELECT sum(1 - 2 * standing) FROM flipped CROSS JOIN entries USING (id) {of_kind} AND {_SHOWN}"
+        flips = (
+            f"SELECT sum(1 - 2 * standing) FROM flipped CROSS JOIN entries USING (id) {of_kind} AND {_SHOWN}"
+        )
         stored: int = self.db.one(f"SELECT sum({column}) FROM tally {of_kind}", kind) or 0
         return stored + (self.db.one(flips, kind) or 0) if standing else stored
+
+    def count_arrived(self) -> int:
+        """With those that were since redacted, so that it never falls."""
+        return self.count() + self.db.get(facts.DROPPED)
 
     def kinds(self) -> dict[str, int]:
         return dict(self.db.sql("SELECT kind, entries FROM tally WHERE entries ORDER BY kind"))
@@ -343,7 +349,13 @@ class Catalog:
 
     def redacted(self) -> dict[str, str]:
         """Each stub, with its tombstone."""
-        return dict(self.db.sql("SELECT id, redacted_by FROM entries INDEXED BY stubs WHERE redacted_by NOTNULL"))
+        return dict(
+            self.db.sql("SELECT id, redacted_by FROM entries INDEXED BY stubs WHERE redacted_by NOTNULL")
+        )
+
+    def redacted_ids(self) -> list[str]:
+        """Of entries and of proposals."""
+        return sorted({*self.redacted(), *(record.id for record in self.records(records.REDACTED))})
 
     def tombstone(self, id_: str) -> Entry | None:
         """The one that counts, if the entry is redacted."""

@@ -138,6 +138,13 @@ class Database:
         if self._path:
             caches.seal(self._path)
 
+    def vacuum(self) -> None:
+        """Leave no trace of deleted rows in the file."""
+        self.sql("VACUUM")
+        self.set(facts.EPOCH, os.urandom(8).hex())  # The records' row numbers may have changed.
+        if self._path:
+            caches.seal(self._path)
+
     @contextmanager
     def snapshot(self) -> Iterator[None]:
         """Let several queries see one state. Writers wait meanwhile, so keep it short."""

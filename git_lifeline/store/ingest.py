@@ -53,7 +53,9 @@ def ingest(db: Database, items: Iterable[Item]) -> list[Item]:
     for item in changes.dropped:
         entries.pop(item.value.id, None)
     entries |= {id_: stub.entry for id_, stub in changes.stubs.items()}
-    _add_entries(db, entries, blobs, {id_: one.tombstone for id_, one in changes.stubs.items()}, changes.stale)
+    _add_entries(
+        db, entries, blobs, {id_: one.tombstone for id_, one in changes.stubs.items()}, changes.stale
+    )
     if dropped := changes.dropped + stubs.drop_records(catalog, added_records):
         db.set(facts.DROPPED, db.get(facts.DROPPED) + len(changes.dropped))
     if changes.stale:
@@ -115,7 +117,8 @@ def _remove(db: Database, id_: str) -> Entry:
     seq, stands = db.sql("SELECT seq, standing FROM entries WHERE id = ?", (id_,)).fetchone()
     if size := db.one("SELECT length(data) FROM blobs WHERE seq = ?", seq):
         db.sql(
-            "UPDATE tally SET entries = entries - 1, standing = standing - ?, bytes = bytes - ? WHERE kind = ?",
+            "UPDATE tally SET entries = entries - 1, standing = standing - ?, bytes = bytes - ?"
+            " WHERE kind = ?",
             (stands, size, entry.kind),
         )
     db.sql_many(_UNLINK, _links(entry))
@@ -125,7 +128,9 @@ def _remove(db: Database, id_: str) -> Entry:
     return entry
 
 
-def _insert(db: Database, new: Mapping[str, Entry], blobs: Mapping[str, bytes], stubs: Mapping[str, str], last: int) -> dict[str, str]:
+def _insert(
+    db: Database, new: Mapping[str, Entry], blobs: Mapping[str, bytes], stubs: Mapping[str, str], last: int
+) -> dict[str, str]:
     ranks = order.ranks(new, lambda parent: db.one("SELECT rank FROM entries WHERE id = ?", parent))
     threads = {id_: entry.thread for id_, entry in new.items()}
     numbered = list(enumerate(sorted(new, key=lambda id_: (ranks[id_], id_)), last + 1))
@@ -133,7 +138,9 @@ def _insert(db: Database, new: Mapping[str, Entry], blobs: Mapping[str, bytes], 
         f"INSERT INTO entries VALUES ({'?, ' * 12}0, 1{', ?' * 13})",
         ((seq, id_, ranks[id_], *_columns(new[id_], threads[id_], stubs.get(id_))) for seq, id_ in numbered),
     )
-    db.sql_many("INSERT INTO blobs VALUES (?, ?)", ((seq, blobs[id_]) for seq, id_ in numbered if id_ not in stubs))
+    db.sql_many(
+        "INSERT INTO blobs VALUES (?, ?)", ((seq, blobs[id_]) for seq, id_ in numbered if id_ not in stubs)
+    )
     edges = ((id_, parent) for id_, entry in new.items() for parent in entry.parents)
     db.sql_many("INSERT OR IGNORE INTO edges VALUES (?, ?)", edges)
     stored = {id_: entry for id_, entry in new.items() if id_ not in stubs}
@@ -157,7 +164,9 @@ def _columns(entry: Entry, thread: str, redacted_by: str | None) -> tuple[object
     pending, lands = pending_of(entry), is_landing(entry)
     landed_in = fields.get("landed-in") if kind == "note" else None
     lost = lost_in(entry)
-    is_about_another = successor or pin not in (None, entry.id) or links.target_of(entry) or lands or landed_in
+    is_about_another = (
+        successor or pin not in (None, entry.id) or links.target_of(entry) or lands or landed_in
+    )
     return (
         *(order.to_micros(entry.ts), kind, thread, entry.author, entry.agent),
         *(entry.summary, *gist(entry.summary, body)),

@@ -172,7 +172,7 @@ class Line:
                 self._locked = False
 
     def _outgrown(self, db: Database) -> bool:
-        """Whether a ref that the catalog holds has moved to a format that we skip, or lost its past to a purge."""
+        """Whether a ref has since moved to a format that we must skip, or lost its past to a purge."""
         known, skipped = db.get(facts.TIPS) or {}, db.get(facts.SKIPPED)
         for ref, tip in self.tips.items():
             if tip and known.get(ref, tip) != tip and ref not in skipped:

@@ -11,6 +11,11 @@ from git_lifeline.store import names, trees
 from git_lifeline.store.item import is_item_path
 from git_lifeline.store.line import Line
 
+ADVICE = (
+    "ask the host's administrator to allow forced pushes under refs/lifeline/, then run `git lifeline push`,"
+    " and have them run `git gc --prune=now` there"
+)
+
 
 def marks(line: Line) -> dict[str, bytes]:
     """For each ref that holds tombstones, what its `restart` file should say."""

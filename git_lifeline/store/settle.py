@@ -7,9 +7,10 @@ from git_lifeline.model import body as bodies
 from git_lifeline.model import record as records
 from git_lifeline.model import tombstone
 from git_lifeline.model.entry import Entry
+from git_lifeline.model.origin import origins
 from git_lifeline.model.text import clip, one_line, short_ids
 from git_lifeline.store import facts, quarantine, restart
-from git_lifeline.store.item import Item
+from git_lifeline.store.item import Item, entries_of
 from git_lifeline.store.line import Line
 from git_lifeline.store.sweep import Sweep, review_records
 
@@ -52,7 +53,7 @@ def _quarantine(line: Line, dropped: Sequence[Item]) -> None:
 
 
 def _warn_of_false_tombstones(line: Line, arrived: Sequence[Item]) -> None:
-    for entry in (item.value for item in arrived if isinstance(item.value, Entry)):
+    for entry in entries_of(arrived):
         if (lost := tombstone.lost_in(entry)) and line.catalog.blob(lost.id):
             line.reporter.notice(
                 f"the tombstone {entry.id[:8]} is refused: it does not describe {lost.id[:8]}, which stays",
@@ -63,18 +64,19 @@ def _warn_of_false_tombstones(line: Line, arrived: Sequence[Item]) -> None:
 def _sweep(line: Line, arrived: Sequence[Item], stones: Sequence[Item]) -> Sweep:
     catalog = line.catalog
     lost = [_target(item) for item in stones]
-    elsewhere = _share(line, [id_ for id_ in lost if not catalog.blob(id_)])
-    sweep = Sweep(catalog, elsewhere)
+    swept = catalog.db.get(facts.SWEPT)
+    sweep = Sweep(catalog, _share(line, [id_ for id_ in lost if not catalog.blob(id_)]))
+    is_news = bool(lost) or swept != catalog.db.get(facts.SWEPT)
     for id_ in lost:
         sweep.look_around(id_)
-    entries = (item.value for item in arrived if isinstance(item.value, Entry))
+    entries = entries_of(arrived)
+    sweep.look_at(catalog.promoted() if is_news else (entry.id for entry in entries if origins(entry.body)))
     if len(arrived) < catalog.count():  # Otherwise every tombstone is among them, and has led to its echoes.
         sweep.look_at(entry.id for entry in entries if entry.kind in ("correction", "note", "checkpoint"))
         redacted = {record.id for record in catalog.records(records.REDACTED)}
         sweep.look_at(item.value.id for item in arrived if item.value.id in redacted)
-    sweep.look_at(catalog.promoted())
     sweep.run([item.value for item in arrived if isinstance(item.value, records.Record)])
-    if lost or sweep.doomed or not arrived:
+    if is_news or sweep.doomed:
         sweep.run(review_records(catalog))
     return sweep
 

@@ -36,9 +36,9 @@ def changes(catalog: Catalog, batch: Mapping[str, Item]) -> Changes:
             arrived.setdefault(lost.id, []).append(entry)
     found, present = Changes({}, set(), []), catalog.redacted()
     for id_ in sorted({*arrived, *(present.keys() & batch.keys())}):
-        original = batch.get(id_) or catalog.item(id_)
+        original = batch.get(id_) or (catalog.item(id_) if catalog.blob(id_) else None)
         tombstones = {one.id: one for one in (*catalog.tombstones_of(id_), *arrived.get(id_, ()))}
-        chosen = tombstone.choose(tombstones.values(), entries.get(id_) or _entry(original))
+        chosen = tombstone.choose(tombstones.values(), _entry(original))
         if chosen and original:
             found.dropped.append(original)
         if (chosen[0].id if chosen else None) != present.get(id_):
@@ -53,7 +53,7 @@ def _entry(item: Item | None) -> Entry | None:
 
 
 def _stub(stone: Entry, lost: Lost) -> Stub:
-    return Stub(replace(lost.stub(), dedup_key=lost.key), stone.id)
+    return Stub(replace(lost.stub(), dedup_key=lost.dedup), stone.id)
 
 
 def _break_cycles(
@@ -61,8 +61,11 @@ def _break_cycles(
 ) -> None:
     """A stub whose original we could compare is true, and only a false one can descend from itself."""
     db = catalog.db
-    above = "SELECT parent FROM entries INDEXED BY stubs CROSS JOIN edges ON child = id WHERE redacted_by NOTNULL"
-    if not found.stubs and batch.keys().isdisjoint(db.column(above)):
+    above = (
+        "SELECT parent FROM entries INDEXED BY stubs CROSS JOIN edges ON child = id WHERE redacted_by NOTNULL"
+    )
+    unchecked = found.stubs.keys() - {item.value.id for item in found.dropped}
+    if not unchecked and batch.keys().isdisjoint(db.column(above)):
         return
     parents: dict[str, list[str]] = {}
     starts = [*found.stubs, *present]

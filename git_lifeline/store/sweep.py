@@ -39,7 +39,7 @@ class Sweep:
         self._queue: list[str] = []
         self.doomed: dict[str, Doomed] = {}
         self._proposals: list[Record] = []
-        self._in_review: set[str] = set()
+        self.in_review: set[str] = set()
 
     def add(self, entry: Entry, lost: Lost, source: str | None = None) -> None:
         self.doomed[entry.id] = Doomed(entry, lost, source, bool(self._catalog.blob(entry.id)))
@@ -61,8 +61,9 @@ class Sweep:
                 self._follow()
         for record in review:
             if held := [id_ for id_ in records.texts_in(record) if self._lost(id_)]:
-                self._in_review.update(held)
-                self._proposals += [record] if record.type == PROPOSAL and record.id not in held else []
+                self.in_review.update(held)
+                if record.type == PROPOSAL and record.id not in held and record not in self._proposals:
+                    self._proposals.append(record)
 
     def _follow(self) -> None:
         catalog = self._catalog
@@ -119,7 +120,7 @@ class Sweep:
                 summary, body = tombstone.summary_for(id_), doomed.lost.body(reason(id_))
                 stone = Entry(kind="note", author=by, summary=summary, body=body, ts=now, checksummed=True)
                 found.append(replace(stone, agent=TOOL, model="none", id="") if by == TOOL else stone)
-        for id_ in sorted(self._in_review):
+        for id_ in sorted(self.in_review):
             if not self._catalog.records(records.REDACTED, about=id_):
                 found.append(Record(records.REDACTED, id_, now, by, reason(id_)))
         return found + [self._without_echoes(proposal) for proposal in self._proposals]

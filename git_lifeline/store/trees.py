@@ -57,6 +57,12 @@ def restart_mark(objects: Objects, commit: str) -> bytes | None:
     return None
 
 
+def is_unforced(objects: Objects, commit: str) -> bool:
+    """Whether a redaction was put on top of the ref's old history, since its host refused a restart."""
+    version = objects.find(f"{commit}:format")
+    return bool(version and objects.read(version) == RESTARTED and not restart_mark(objects, commit))
+
+
 def can_carry(path: str, file: File) -> bool:
     """Whether git can safely store a file that we don't know."""
     return file.mode in ("100644", "100755") and not re.search(r"(?i)(^|/)(\.\.?|\.git|git~1)(/|$)", path)

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, BinaryIO, NoReturn
 
@@ -60,6 +60,16 @@ def append(path: Path, lines: Iterable[bytes]) -> None:
         file.write(data)
         file.flush()
         os.fsync(file.fileno())
+
+
+def remove(path: Path, is_unwanted: Callable[[bytes], bool]) -> bool:
+    """Write the file again without some lines, if it has any."""
+    with files.locked(_lock_for(path.parent)):
+        lines = path.read_bytes().splitlines(keepends=True)
+        kept = [line for line in lines if not is_unwanted(line.removeprefix(_BOM).strip())]
+        if kept != lines:
+            files.replace(path, kept)
+    return kept != lines
 
 
 def _lock_for(folder: Path) -> Path:

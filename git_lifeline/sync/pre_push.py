@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
-from git_lifeline.errors import InvalidInput
+from git_lifeline.errors import InvalidInput, LifelineError
 from git_lifeline.git import config_hooks, refs, worktree
 from git_lifeline.git import remote as remotes
 from git_lifeline.git.ancestry import is_ancestor
@@ -64,7 +65,7 @@ def refusals(repo: Repo, target: str, updates: Sequence[Update], *, mirror: bool
         if update.remote and update.remote_ref.startswith(names.LOCAL):
             if not update.local:
                 yield f"it would delete {update.remote_ref}"
-            elif not is_ancestor(repo, update.remote, update.local):
+            elif not (is_ancestor(repo, update.remote, update.local) or _is_restart(repo, update)):
                 yield f"it would rewind {update.remote_ref}"
     code = [one for one in updates if one.local and not one.local_ref.startswith("refs/lifeline")]
     if code:
@@ -77,6 +78,19 @@ def refusals(repo: Repo, target: str, updates: Sequence[Update], *, mirror: bool
         yield from (
             f"it would delete {ref}" for ref in theirs if ref.startswith(names.LOCAL) and ref not in ours
         )
+
+
+def _is_restart(repo: Repo, update: Update) -> bool:
+    """Whether it is our own ref, which has started again and lost only what is redacted."""
+    from git_lifeline.ledger.open import open_ledger
+    from git_lifeline.store import restart
+
+    ref, ours, theirs = update.remote_ref, update.local or "", update.remote or ""
+    if not (line := names.line_named(ref.split("/")[2])):
+        return False
+    with suppress(LifelineError), open_ledger(repo, line, Reporter(), take_in=False) as ledger:
+        return ledger.tips.get(ref) == ours and restart.may_replace(ledger, ref, theirs, ours)
+    return False
 
 
 def _leak(repo: Repo, ref: str, remote: str | None, target: str) -> str | None:

@@ -4,21 +4,22 @@ import os
 import re
 import time
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from git_lifeline.errors import InvalidInput
-from git_lifeline.git import refs
+from git_lifeline.git import commits, refs
 from git_lifeline.git import remote as remotes
+from git_lifeline.git.ancestry import is_ancestor
 from git_lifeline.git.process import GitError
 from git_lifeline.git.repo import Repo
 from git_lifeline.ledger import intake, outbox, view_file
 from git_lifeline.ledger.open import Ledger, open_ledger
 from git_lifeline.report import Reporter
 from git_lifeline.store import binding as bindings
-from git_lifeline.store import names, trees
+from git_lifeline.store import names, restart, trees
 from git_lifeline.sync.status import differences
 
 _ATTEMPTS = 12
@@ -43,6 +44,10 @@ class _Unsent(NamedTuple):
     refs: set[str]
     entries: int
     records: int
+    leases: dict[str, str]
+    """The refs that have started again, each with the remote's tip that ours may replace."""
+    sources: dict[str, str]
+    """For those that the host will not have forced, the commit to send instead."""
 
 
 class Transfer:
@@ -54,6 +59,8 @@ class Transfer:
         self._deadline = deadline
         self._totals: dict[str, tuple[int, int]] = {}
         self._unsent: dict[str, _Unsent] = {}
+        self._unforced: dict[str, str] = {}
+        """The refs whose restart the host has refused, each with its words."""
 
     def _time_left(self) -> float | None:
         return None if self._deadline is None else max(0.1, self._deadline - time.monotonic())
@@ -64,7 +71,7 @@ class Transfer:
     def include(self, line: str) -> None:
         self.moved[line] = Moved(line, self.remote)
         with self._open(line, take_in=False) as ledger:
-            self._totals[line] = ledger.catalog.count(), ledger.catalog.count_records()
+            self._totals[line] = ledger.catalog.count_arrived(), ledger.catalog.count_records()
 
     def fetch(self, *, with_code: bool = False) -> None:
         """Update the tracking copies; `with_code`, also our own copy of the default branch, for its view."""
@@ -93,10 +100,16 @@ class Transfer:
         """Merge what was fetched, and work out what is left to send."""
         for line, moved in self.moved.items():
             with self._open(line) as ledger:
-                before, after = self._totals[line], (ledger.catalog.count(), ledger.catalog.count_records())
+                before, after = (
+                    self._totals[line],
+                    (ledger.catalog.count_arrived(), ledger.catalog.count_records()),
+                )
                 moved.received += after[0] - before[0]
                 moved.records += after[1] - before[1]
-                self._totals[line], self._unsent[line] = after, _unsent(ledger)
+                self._totals[line], self._unsent[line] = (
+                    after,
+                    _unsent(ledger, self._unforced, insist=self._deadline is None),
+                )
                 moved.unsent = self._unsent[line].entries
                 if refresh and ledger.tips:
                     view_file.refresh(ledger)
@@ -105,6 +118,13 @@ class Transfer:
         """Push what `take_in` found unsent, merging and trying again while others get there first."""
         try:
             self._send()
+            if self._unforced and not self._waiting():
+                self.reporter.notice(
+                    f"{self.remote} refused the forced push of {', '.join(self._unforced)}"
+                    f" ({min(self._unforced.values())}). The tombstones were sent, so every clone hides the"
+                    " text, but it remains in that history",
+                    hint=restart.ADVICE,
+                )
         except GitError as error:
             hint = "check that git can reach it, then run `git lifeline push`"
             if self._deadline is not None:
@@ -131,7 +151,16 @@ class Transfer:
             self.take_in()
             # Hosts may word a lost race and a refusal alike. After a race the remote has moved, or soon will.
             stuck = known == self._remote_tips() and not pushed.is_busy
-            if stuck and failed == last_failure:
+            forced = {
+                ref for unsent in self._unsent.values() for ref in unsent.leases
+            } & pushed.refused.keys()
+            if stuck and forced and failed == last_failure:
+                self._unforced |= {
+                    ref: f"{pushed.refused[ref]} {pushed.said}".strip() for ref in sorted(forced)
+                }
+                self.take_in()
+                stuck = False
+            elif stuck and failed == last_failure:
                 self._give_up(pushed, min(failed))
                 return
             last_failure = failed if stuck else None
@@ -140,12 +169,15 @@ class Transfer:
     def _push(self) -> tuple[remotes.Pushed, set[str]]:
         before = {line: self._unsent[line] for line in self._waiting()}
         wanted = {ref for unsent in before.values() for ref in unsent.refs}
-        sources = (
-            wanted if len(wanted) <= _MAX_NAMED_REFS else {f"{names.line_prefix(line)}*" for line in before}
-        )
+        leases = {ref: tip for unsent in before.values() for ref, tip in unsent.leases.items()}
+        instead = {ref: tip for unsent in before.values() for ref, tip in unsent.sources.items()}
+        is_few = len(wanted) <= _MAX_NAMED_REFS or instead
+        sources = wanted if is_few else {f"{names.line_prefix(line)}*" for line in before}
         marks = (mark for line in before for mark in self._privacy_marks(line))
-        specs = [f"{source}:{source}" for source in sorted({*sources, *marks})]
-        pushed = remotes.push(self.repo, self.remote, specs, bindings.refspec(self.remote), self._time_left())
+        specs = [f"{instead.get(source, source)}:{source}" for source in sorted({*sources, *marks})]
+        pushed = remotes.push(
+            self.repo, self.remote, specs, bindings.refspec(self.remote), self._time_left(), leases
+        )
         failed = wanted & {*pushed.behind, *pushed.refused}
         if remotes.pushes_elsewhere(self.repo, self.remote):
             sent = refs.tips(self.repo, f"{names.TRACKING}{self.remote}/")
@@ -211,7 +243,8 @@ class Transfer:
             self.moved[line].error, self.moved[line].hint = cause.strip(), hint
 
 
-def _unsent(ledger: Ledger) -> _Unsent:
+def _unsent(ledger: Ledger, unforced: Container[str], *, insist: bool) -> _Unsent:
+    """Only to `insist` is a restart forced again on a host that has refused one before."""
     new = [(ref, change.path.partition("/")[0]) for ref, change in differences(ledger) if change.old is None]
     wanted = {ref for ref, _ in new}
     for ref, tip in ledger.tips.items():
@@ -222,4 +255,19 @@ def _unsent(ledger: Ledger) -> _Unsent:
         ):
             wanted.add(ref)
     folders = Counter(folder for _, folder in new)
-    return _Unsent(wanted, folders["entries"], folders["records"])
+    unsent = _Unsent(wanted, folders["entries"], folders["records"], {}, {})
+    for ref in wanted & restart.marks(ledger).keys():
+        ours, theirs = ledger.tips[ref], ledger.tracking.get(ref)
+        if (
+            not theirs
+            or is_ancestor(ledger.repo, theirs, ours)
+            or not restart.may_replace(ledger, ref, theirs, ours)
+        ):
+            continue
+        if ref not in unforced and (insist or not trees.is_unforced(ledger.objects, theirs)):
+            unsent.leases[ref] = theirs
+        elif commit := restart.without_force(ledger, theirs, ours):
+            [unsent.sources[ref]] = commits.write(ledger.repo, [commit])
+        else:
+            wanted.remove(ref)
+    return unsent

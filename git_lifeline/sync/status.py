@@ -8,7 +8,7 @@ from git_lifeline.ledger import view_file
 from git_lifeline.ledger.open import Ledger
 from git_lifeline.ledger.workflow import PULL_REQUESTS, workflow_of
 from git_lifeline.model import text
-from git_lifeline.store import names, trees
+from git_lifeline.store import names, quarantine, trees
 from git_lifeline.sync.folder.settings import folder_state
 
 
@@ -43,6 +43,8 @@ class LineStatus:
     """As of the last fetch. What can be taken in has been, so these are invalid or in a newer format."""
     fault: str | None
     view: ViewStatus | None
+    quarantined: int = 0
+    """Redacted entries and review records that this clone has not purged."""
 
 
 def status(ledger: Ledger) -> LineStatus:
@@ -63,9 +65,10 @@ def status(ledger: Ledger) -> LineStatus:
         folder=folder,
         folder_missing=folder_missing,
         ahead=sum(change.old is None for change in changes),
-        behind=sum(change.new is None for change in changes),
+        behind=sum(change.new is None and not catalog.tombstone(change.path[-69:-5]) for change in changes),
         fault=binding.fault,
         view=_view_status(ledger),
+        quarantined=len(quarantine.paths(ledger.repo, ledger.name)),
     )
 
 
@@ -92,10 +95,11 @@ def _view_status(ledger: Ledger) -> ViewStatus | None:
     if view_file.is_current(ledger, path):
         return ViewStatus(*facts)
     parsed = view_file.read(path)
-    shared = sum(ledger.catalog.find(id_) is not None for id_ in parsed.entries)
+    rows = list(map(ledger.catalog.find, parsed.entries))
+    shared = sum(row is not None and not row.redacted for row in rows)
     problems = (*map(str, parsed.problems), *(["it has conflict markers"] if parsed.conflicted else []))
     by_ci = view_file.mode(ledger) == "manual" and workflow_of(ledger) == PULL_REQUESTS
-    return ViewStatus(*facts, ledger.catalog.count() - shared, len(parsed.entries) - shared, problems, by_ci)
+    return ViewStatus(*facts, ledger.catalog.count() - shared, rows.count(None), problems, by_ci)
 
 
 def status_lines(status: LineStatus) -> Iterator[str]:
@@ -104,6 +108,8 @@ def status_lines(status: LineStatus) -> Iterator[str]:
     yield f"  {text.entries(status.entries)}, {decisions} in force, {status.open} open"
     if status.pending:
         yield f"  {text.count(status.pending, 'proposal')} pending; see `git lifeline review`"
+    if status.quarantined:
+        yield "  redacted text is in the quarantine; see `git lifeline redact --list`"
     if status.fault:
         yield f"  not syncing: {status.fault}"
     elif status.remote:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
@@ -176,6 +176,18 @@ def mentions(view: bytes, id_: str) -> bool:
 
 def ids_in(view: bytes) -> set[bytes]:
     return set(re.findall(rb"(?m)^[-*+] +\*\*id\*\*: ([0-9a-f]{64})", view))
+
+
+def without_blocks(view: bytes, ids: Container[bytes]) -> bytes:
+    """Less the blocks of these entries, whatever has been done to the rest."""
+    pieces = re.split(rb"(?<=\n%s)" % re.escape(END.encode()), view)
+    kept = []
+    for piece in pieces:
+        start = re.search(rb"\s*^### #", piece, re.MULTILINE)
+        kept.append(
+            piece[: start.start() if start else 0] if any(id_ in ids for id_ in ids_in(piece)) else piece
+        )
+    return b"".join(kept)
 
 
 def words_of(block: bytes) -> bytes:

@@ -61,6 +61,12 @@ def import_records(
         earlier = Earlier(ledger, folder, prefix, list(entries.values()))
         for record in found.records:
             entry, status = entries[record.name], record.verdict.status
+            if catalog.tombstone(entry.id):
+                doubts.append(
+                    f"{record.name}: its entry {entry.id[:8]} is redacted, so this text is left out"
+                )
+                placed.append(ImportedRecord(record.name, entry.id, status, "unchanged"))
+                continue
             versions = earlier.versions[entry.id]
             fixes = list(corrections(catalog, entry, versions))
             change = "changed" if fixes else "unchanged" if catalog.find(entry.id) else "new"

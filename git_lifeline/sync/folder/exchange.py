@@ -117,7 +117,7 @@ def _claim_origin(repo: Repo, home: Path, *, joined: bool) -> None:
 
 def exchange(ledger: Ledger, folder: Path) -> Moved:
     moved = Moved(ledger.name, str(folder))
-    home = _project_home(ledger.repo, folder, ledger.name) / "lines" / names.escape(ledger.name)
+    home = _line_home(ledger, folder)
     memory = ledger.folder / f"folder-{encoding.FORMAT}.sqlite"
     with ledger.writing(), remembering(memory, ledger.reporter) as seen:
         # `seen` stands for what both the folder and the ledger hold, so it is void if either lost anything.
@@ -129,6 +129,32 @@ def exchange(ledger: Ledger, folder: Path) -> Moved:
         if _send(ledger, home, seen, moved):
             _receive(ledger, home, seen, moved)  # Bookmarks our own lines, so that their loss shows.
     return moved
+
+
+def purge(ledger: Ledger) -> list[Path]:
+    """Take the redacted lines out of every file of the line's folder, and return those that had any."""
+    if not (folder := remembered(ledger.repo).get(ledger.name)):
+        return []
+    exchange(ledger, folder)  # Without the tombstones, other clones would put the lines back.
+    catalog = ledger.catalog
+    ids = {id_.encode() for id_ in catalog.redacted_ids()}
+
+    def is_redacted(line: bytes) -> bool:
+        if ids.isdisjoint(re.findall(rb"[0-9a-f]{64}", line)):
+            return False
+        try:
+            return catalog.is_redacted(encoding.unpack(line).value)
+        except InvalidInput:  # Cut short or damaged. A tombstone in that state is appended again.
+            return True
+
+    paths = map(Path, jsonl.listing(_line_home(ledger, folder)))
+    changed = [path for path in paths if jsonl.remove(path, is_redacted)]
+    exchange(ledger, folder)
+    return changed
+
+
+def _line_home(ledger: Ledger, folder: Path) -> Path:
+    return _project_home(ledger.repo, folder, ledger.name) / "lines" / names.escape(ledger.name)
 
 
 def _receive(ledger: Ledger, home: Path, seen: Seen, moved: Moved) -> None:

@@ -1,0 +1,257 @@
+"""The command that takes a secret or a person's details out of the ledger."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any, BinaryIO
+
+import click
+
+from git_lifeline.cli.options import author_option, line_option, open_lifeline, read_body, split_ids
+from git_lifeline.cli.output import json_option, say, say_json, tell
+from git_lifeline.cli.write import describe, outcome_json
+from git_lifeline.credentials import redact as mask
+from git_lifeline.errors import LifelineError
+from git_lifeline.model import text
+from git_lifeline.store.names import LEDGER
+
+if TYPE_CHECKING:
+    from git_lifeline.api import Lifeline
+    from git_lifeline.model.entry import Entry
+    from git_lifeline.redaction.plan import Removal
+    from git_lifeline.redaction.redact import Redacted
+
+_LISTED = 40
+_FIRST = (
+    "If it is a credential, revoke it first: it may have been read already. An id is an unsalted hash,"
+    " so a short secret in a known text can still be guessed from it."
+)
+_OUT_OF_REACH = (
+    "It cannot reach thread and branch names, stream events, clones that never sync, or the host's"
+    " unreachable objects: ask the host's administrator for `git gc --prune=now`."
+)
+
+
+@click.command()
+@click.argument("ids", nargs=-1, metavar="[ID]...")
+@click.option("--why", metavar="TEXT", help="The reason. It is permanent, so leave the secret out of it.")
+@click.option("--summary", metavar="TEXT", help="Also record a clean version, with this summary.")
+@click.option("--body", metavar="TEXT", help="The clean version's why. `-` reads standard input.")
+@click.option("--body-file", type=click.File("rb"), metavar="FILE", help="Read that from a file.")
+@click.option("--find", metavar="-", help="List whatever holds the text on standard input.")
+@click.option("--list", "listing", is_flag=True, help="Show what this clone keeps in its quarantine.")
+@click.option("--restore", metavar="ID", help="Record a quarantined text anew.")
+@click.option("--allow-secret", is_flag=True, help="With --restore: even if it looks like a credential.")
+@click.option("--purge", is_flag=True, help="Destroy what is redacted, in this clone and its synced folder.")
+@click.option("--no-push", is_flag=True, help="Leave the remote until the next push.")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask.")
+@author_option
+@line_option
+@json_option
+def redact(
+    ids: Sequence[str],
+    why: str | None,
+    summary: str | None,
+    body: str | None,
+    body_file: BinaryIO | None,
+    find: str | None,
+    listing: bool,
+    restore: str | None,
+    allow_secret: bool,
+    purge: bool,
+    no_push: bool,
+    yes: bool,
+    as_json: bool,
+) -> None:
+    """Take a secret or a person's details out of every clone.
+
+    It shows what will go, and asks. Each clone then hides the text, and keeps it in a quarantine until its
+    owner runs --purge. If it is a credential, revoke it first.
+    """
+    if sum((bool(ids), find is not None, listing, restore is not None, purge)) != 1:
+        raise click.UsageError("give ids, --find, --list, --restore or --purge, and only one")
+    if not ids and any(one is not None for one in (why, summary, body, body_file)):
+        raise click.UsageError("--why, --summary and --body go with the ids to redact")
+    lifeline = open_lifeline()
+    if find is not None:
+        _find(lifeline, find, as_json)
+    elif listing:
+        _list(lifeline, as_json)
+    elif restore is not None:
+        outcome = lifeline.restore(restore, allow_secret=allow_secret)
+        say_json(outcome_json(outcome)) if as_json else say(describe(outcome))
+    elif purge:
+        _purge(lifeline, yes, as_json)
+    else:
+        clean = None if body is None and body_file is None else read_body(body, body_file)
+        options: dict[str, Any] = {"summary": summary, "body": clean, "push": not no_push}
+        _redact(lifeline, split_ids(ids), why or "", options, yes, as_json)
+
+
+def _redact(
+    lifeline: "Lifeline", ids: Sequence[str], why: str, options: dict[str, Any], yes: bool, as_json: bool
+) -> None:
+    shown: list[str] = []
+    if not yes:
+        plan = lifeline.redact(ids, why, dry_run=True, **options)
+        shown = [one.entry.id for one in plan.removed]
+        if shown:
+            _confirm([*_plan_lines(plan, "This will redact"), _FIRST], "Redact?")
+    result = lifeline.redact(ids, why, **options)
+    if as_json:
+        clean = result.clean and outcome_json(result.clean)
+        removed, moved = list(map(_removal_json, result.removed)), list(map(asdict, result.moved))
+        say_json(
+            {
+                "removed": removed,
+                "refs": result.refs,
+                "clean": clean,
+                "moved": moved,
+                "remains": result.remains,
+            }
+        )
+    else:
+        say("\n".join(_result_lines(result, shown)))
+    for failed in (one for one in result.moved if one.error):
+        tell("warning", f"the redaction was not sent to {failed.remote}: {failed.error}", failed.hint)
+
+
+def _plan_lines(plan: "Redacted", verb: str) -> Iterator[str]:
+    yield f"{verb} {text.entries(len(plan.removed))}:"
+    for one in plan.removed[:_LISTED]:
+        marks = [
+            *(["proposed"] if one.proposed else []),
+            *([f"repeats {one.repeats[:8]}"] if one.repeats else []),
+        ]
+        yield f"  {_entry_line(one.line, one.entry, marks)}"
+    if plan.removed[_LISTED:]:
+        yield f"  and {len(plan.removed) - _LISTED:,} more"
+    yield "Everyone must upgrade: these refs start again, and older versions cannot read or push them."
+    yield from (f"  {ref}" for ref in plan.refs)
+
+
+def _result_lines(result: "Redacted", shown: Sequence[str]) -> Iterator[str]:
+    if not result.removed:
+        yield "It was redacted already."
+    elif shown == [one.entry.id for one in result.removed]:
+        yield f"Redacted {text.entries(len(shown))}."
+    else:
+        yield from _plan_lines(result, "Redacted")
+    if result.clean:
+        yield describe(result.clean)
+    yield from (f"Sent line {one.line} to {one.remote}." for one in result.moved if not one.error)
+    yield from _remains_lines(result.remains)
+    yield ""
+    yield from () if shown else [_FIRST]
+    yield "Next, here and in every other clone: git lifeline sync && git lifeline redact --purge"
+    yield _OUT_OF_REACH
+
+
+def _remains_lines(remains: Sequence[str]) -> Iterator[str]:
+    if remains:
+        yield from ("", "The text remains:")
+    yield from ("- " + one.replace("\n", "\n    ") for one in remains)
+
+
+def _entry_line(line: str, entry: "Entry", marks: Sequence[str]) -> str:
+    summary = text.clip(mask(entry.summary), 100)
+    return f"[{_anchor(line, entry.id)}] {text.marked([entry.kind, *marks], summary)}"
+
+
+def _anchor(line: str, id_: str) -> str:
+    return id_[:8] if line == LEDGER else f"{line}:{id_[:8]}"
+
+
+def _removal_json(one: "Removal") -> dict[str, Any]:
+    """Without the words, since a script's output ends up in logs."""
+    return {
+        "line": one.line,
+        "id": one.entry.id,
+        "kind": one.entry.kind,
+        "proposed": one.proposed,
+        "repeats": one.repeats,
+    }
+
+
+def _confirm(lines: Sequence[str], question: str) -> None:
+    click.echo(text.visible("\n".join(lines)) + f"\n{question} [y/N] ", err=True, nl=False)
+    answer = sys.stdin.buffer.readline() if sys.stdin else b""
+    if not answer.endswith(b"\n") or not sys.stdin.isatty():
+        click.echo(err=True)
+    if answer.strip().lower() not in (b"y", b"yes"):
+        raise LifelineError("nothing was changed", hint=None if answer else "in a script, pass --yes")
+
+
+def _find(lifeline: "Lifeline", source: str, as_json: bool) -> None:
+    if source != "-":
+        raise click.UsageError(
+            "give `--find -` and the text on standard input, to keep it out of shell history"
+        )
+    if sys.stdin.isatty():
+        wanted = click.prompt("The text (not shown)", hide_input=True, err=True)
+    else:
+        wanted = read_body("-", None)
+    found = lifeline.find_text(wanted)
+    if as_json:
+        say_json(list(map(asdict, found)))
+        return
+    for one in found:
+        marks = [*filter(None, [one.kind]), *([] if one.place == "entry" else [one.place])]
+        say(f"[{_anchor(one.line, one.id)}] {text.marked(marks, text.clip(one.summary, 100))}")
+        say(f"    in its {', '.join(one.fields)}")
+    redactable = (_anchor(one.line, one.id) for one in found if one.place in ("entry", "proposal", "verdict"))
+    if ids := " ".join(dict.fromkeys(redactable)):
+        say(f'\nTo remove it: git lifeline redact {ids} --why "the reason"')
+    elif any(one.place == "quarantine" for one in found):
+        say("\nIt is redacted. To destroy this clone's copy: git lifeline redact --purge")
+    elif not found:
+        tell("note", "no entry or proposal holds it, in any line")
+
+
+def _list(lifeline: "Lifeline", as_json: bool) -> None:
+    from git_lifeline.ledger.display import entry_json, redaction_json
+
+    held = lifeline.quarantine()
+    if as_json:
+        say_json(
+            [
+                entry_json(one.entry)
+                | {
+                    "line": one.line,
+                    "proposed": one.proposed,
+                    "file": one.file,
+                    "redaction": redaction_json(one.redaction),
+                }
+                for one in held
+            ]
+        )
+        return
+    for one in held:
+        say(_entry_line(one.line, one.entry, ["proposed"] if one.proposed else []))
+        by, ts, why = one.redaction
+        say("    " + text.one_line(f"redacted by {by} on {ts:%Y-%m-%d}: {why}"))
+    if held:
+        say("\n--json shows them in full, `--restore ID` records one anew, and --purge destroys them all.")
+    else:
+        tell("note", "the quarantine is empty")
+
+
+def _purge(lifeline: "Lifeline", yes: bool, as_json: bool) -> None:
+    if not yes:
+        lines = [
+            f"  {_entry_line(one.line, one.entry, [f'redacted by {text.one_line(one.redaction.by)}'])}"
+            for one in lifeline.quarantine()
+        ]
+        lines = lines or ["  (the quarantine is empty, but git's objects may hold older copies)"]
+        _confirm(
+            ["This will destroy what is redacted, in this clone and its synced folder:", *lines], "Purge?"
+        )
+    result = lifeline.purge()
+    if as_json:
+        say_json(asdict(result))
+        return
+    say(f"Purged {text.entries(result.entries)} and {text.count(result.objects, 'git object')}.")
+    for file in result.files:
+        say(f"Removed the text from {text.one_line(file)}")
+    for line in _remains_lines(result.remains):
+        say(line)
