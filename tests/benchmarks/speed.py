@@ -313,6 +313,23 @@ def hook_table(work):
     print(flush=True)
 
 
+def redaction_table(work):
+    """Each redaction takes a decision from the middle of the one large thread, and pushes."""
+    repo = filled(work, 50_000, 10)
+    cost(repo, [*US, "push"])
+    ids = (state.entry.id for state in Lifeline.open(repo).history(kind="decision", limit=5000)[::-1])
+
+    def redact():
+        return cost(repo, [*US, "redact", next(ids), "--why", "A test.", "--yes"])
+
+    (verify, _), (redacting, _) = in_turn(lambda: cost(repo, [*US, "verify"]), redact)
+    purge, _ = cost(repo, [*US, "redact", "--purge", "--yes"])
+    print("| At 50,000 entries | CPU time | Over `verify` |\n|---|---|---|")
+    for name, seconds in {"`verify`": verify, "`redact`": redacting, "`redact --purge`": purge}.items():
+        print(f"| {name} | {seconds:.2f} s | {seconds / verify:.2f} |")
+    print(flush=True)
+
+
 def first_read(work):
     repo = filled(work, 10_000, 10)
     git(repo, "add", "-A")
@@ -349,7 +366,9 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peer", type=Path, required=True, help="a venv that holds lifeline-context 0.6.1")
     parser.add_argument("--sizes", type=int, nargs="+", default=SIZES)
-    parser.add_argument("--only", nargs="+", choices=["peer", "scale", "marks", "hook", "clone", "pack"])
+    parser.add_argument(
+        "--only", nargs="+", choices=["peer", "scale", "marks", "hook", "redact", "clone", "pack"]
+    )
     options = parser.parse_args()
     work = Path(tempfile.mkdtemp(prefix="lifeline-bench-"))
     (work / ".gitconfig").write_text(
@@ -362,6 +381,7 @@ def main():
         "scale": lambda: scale_table(work),
         "marks": lambda: marks_table(work),
         "hook": lambda: hook_table(work),
+        "redact": lambda: redaction_table(work),
         "clone": lambda: first_read(work),
         "pack": lambda: packed_size(work),
     }

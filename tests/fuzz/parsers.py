@@ -1,6 +1,6 @@
 """Coverage-guided fuzzing of our parsers. It needs atheris, and is not part of the tests.
 
-python tests/fuzz/parsers.py view|body|record|stream CORPUS_DIR -max_total_time=180
+python tests/fuzz/parsers.py view|body|tombstone|record|stream CORPUS_DIR -max_total_time=180
 """
 
 import sys
@@ -12,11 +12,15 @@ import atheris
 with atheris.instrument_imports(include=["git_lifeline"]):
     from git_lifeline.errors import InvalidInput
     from git_lifeline.importing.records import record as records
-    from git_lifeline.model import blob, gist, origin, secrets
+    from git_lifeline.model import blob, gist, order, origin, secrets
     from git_lifeline.model import body as bodies
     from git_lifeline.model.checkpoint import Progress
     from git_lifeline.model.entry import Code, Entry
+    from git_lifeline.model.tombstone import Lost, lost_in
     from git_lifeline.store import names, schema
+    from git_lifeline.store.database import Database
+    from git_lifeline.store.ingest import ingest
+    from git_lifeline.store.item import Item
     from git_lifeline.stream.event import events_on
     from git_lifeline.sync.folder import encoding
     from git_lifeline.view.grammar import render, without_known
@@ -51,6 +55,14 @@ def body(data):
     survives([entry])
 
 
+def tombstone(data):
+    entry = Entry(kind="note", author="a", summary="s", body=data.decode(errors="replace"))
+    if lost := lost_in(entry):
+        assert lost_in(Entry(kind="note", author="a", summary="s", body=lost.body("Why."))) == lost
+        assert entry in order.ordered([entry, SAMPLE])
+        ingest(Database.create(None), map(Item.of, [entry, SAMPLE]))
+
+
 def record(data):
     assert records.read("0001-a.md", data.decode(errors="replace")).title.strip()
 
@@ -69,6 +81,9 @@ def stream(data):
 SEEDS = {
     view: [VIEW, VIEW.replace(b"<!-- lifeline:end -->", b"---"), b"<<<<<<< a\n%s=======\n>>>>>>> b\n" % VIEW],
     body: [BODY.encode()],
+    tombstone: [
+        Lost.of(SAMPLE)._replace(parents=[SAMPLE.id], paths=["a"], carried=["00"]).body("x").encode()
+    ],
     record: [
         b"---\nstatus: accepted\ndate: 2020-01-02\n---\n# 1. A\n\n## Status\n\nSuperseded by [2](2-b.md)\n"
     ],

@@ -10,6 +10,7 @@ from git_lifeline.model import body as bodies
 from git_lifeline.model.blob import keep_best
 from git_lifeline.model.entry import Entry
 from git_lifeline.model.order import ordered, out_of_force
+from git_lifeline.model.tombstone import Lost
 from git_lifeline.store import standing
 from git_lifeline.store.catalog import Catalog
 from git_lifeline.store.database import Database
@@ -76,6 +77,41 @@ def test_any_arrival_order_gives_the_same_state(seed):
         [r.id for r in piecemeal.live_checkpoints()],
     )
     assert found == by_definition(entries)
+
+
+@pytest.mark.parametrize("seed", range(150))
+def test_tombstones_keep_order_and_effect_whatever_the_order_of_arrival(seed):
+    rng = random.Random(seed)
+    entries = random_ledger(rng, 30)
+    targets, spared = rng.sample(entries, 6), rng.choice(entries)
+    false = Lost.of(spared)._replace(
+        kind="correction", parents=[entries[0].id] if spared != entries[0] else [], fields={"rel": "x"}
+    )
+    stones = [
+        Entry(kind="note", author=author, summary="Redacted", body=lost.body("Why."))
+        for lost, author in (*((Lost.of(one), "a") for one in targets), (Lost.of(targets[0]), "b"))
+    ]
+    stones += (
+        [] if spared in targets else [Entry(kind="note", author="c", summary="False", body=false.body(""))]
+    )
+    shuffled, size = rng.sample(entries + stones, len(entries + stones)), rng.choice([1, 1, 4])
+    piecemeal = arrive(shuffled[start : start + size] for start in range(0, len(shuffled), size))
+    kept, whole = [entry for entry in entries if entry not in targets], arrive([entries])
+
+    def tidy(found):
+        return found | {"tally": [row for row in found["tally"] if any(row[1:])]}
+
+    assert tidy(state(piecemeal)) == tidy(state(arrive([kept + stones])))
+    assert list(piecemeal.entries()) == ordered(shuffled)
+    assert [row for row in piecemeal.history() if row.author == "a" and row.summary != "Redacted"] == [
+        row for row in whole.history() if row.id in {entry.id for entry in kept}
+    ]
+    assert {row.id for row in piecemeal.history() if not row.standing} == out_of_force(shuffled) & {
+        *piecemeal.ids()
+    }
+    assert [(one.key, one.entries, one.closed) for one in piecemeal.threads()] == [
+        (one.key, one.entries, one.closed) for one in whole.threads()
+    ]
 
 
 @pytest.mark.parametrize("seed", range(60))

@@ -383,10 +383,10 @@ def test_a_bad_blob_costs_only_itself(origin, laptop, desktop):
 
 def test_a_ref_in_a_newer_format_is_kept_skipped_and_never_written(origin, laptop):
     newer = "refs/lifeline/ledger/threads/next"
-    plant(origin, newer, {"format": b"2\n", "entries/x": b"?"})
+    plant(origin, newer, {"format": b"3\n", "entries/x": b"?"})
     tip, id_ = origin.git("rev-parse", newer), laptop.decide("One")
-    assert "format 2" in laptop.cli("sync").stderr and origin.ids() == [id_]
-    with pytest.raises(LifelineError, match="format 2"):
+    assert "format 3" in laptop.cli("sync").stderr and origin.ids() == [id_]
+    with pytest.raises(LifelineError, match="format 3"):
         origin.sdk.acting_as("human", author="me").log("note", "s", thread="next")
     laptop.decide("Two", thread="next")
     assert "1 entry not pushed" in laptop.cli("push", status=1).stderr
