@@ -111,7 +111,9 @@ class Sweep:
 
         def reason(id_: str) -> str:
             source = self.doomed[id_].source if id_ in self.doomed else None
-            if source is None or source == id_:
+            if source == id_:
+                return self._catalog.records(records.REDACTED, about=id_)[0].why
+            if source is None:
                 return why or "It was redacted."
             return bodies.compose({}, f"It repeats {source[:8]}, which was redacted.", why)
 

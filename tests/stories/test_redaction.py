@@ -243,7 +243,8 @@ def test_the_hook_passes_a_restart_and_no_other_rewind(origin, laptop, desktop, 
 def test_a_restart_that_drops_other_entries_loses_none(origin, laptop, desktop, leak):
     laptop.sdk.redact(leak, WHY, push=False)
     victim = laptop.ids()[0]
-    script = f'commit refs/heads/x\ncommitter a <a> 0 +0000\ndata 0\nM 040000 {laptop.git("rev-parse", MAIN + ":")} ""\n'
+    tree = laptop.git("rev-parse", f"{MAIN}:")
+    script = f'commit refs/heads/x\ncommitter a <a> 0 +0000\ndata 0\nM 040000 {tree} ""\n'
     laptop.git("fast-import", "--quiet", stdin=f"{script}D entries/{victim[:2]}/{victim}.json\n")
     laptop.git("push", "-qf", "--no-verify", "origin", f"x:{MAIN}")
     desktop.sdk.sync()
