@@ -599,20 +599,21 @@ class Lifeline:
         *,
         summary: str | None = None,
         body: str | None = None,
+        spare_echoes: bool = False,
         dry_run: bool = False,
         push: bool = True,
     ) -> Redacted:
         """Take the words of an entry or a proposal, or of several, and their echoes out of every clone.
 
-        With `summary` and `body` it records a clean version in its place. A failed push is in `moved`.
+        With `summary` and `body` it records a clean version in its place. `spare_echoes` keeps the entries
+        that repeat only its summary, goal or tried items. A failed push is in `moved`.
         """
+        from git_lifeline.redaction.plan import Request
         from git_lifeline.redaction.redact import redact, wording
 
         repo, ids = self._as_person(), [id] if isinstance(id, str) else id
-        clean = wording(summary, body, ids)
-        return redact(
-            repo, self._reporter, self._actor, self.line, ids, why, clean, dry_run=dry_run, push=push
-        )
+        request = Request(ids, why, wording(summary, body, ids), spare_echoes)
+        return redact(repo, self._reporter, self._actor, self.line, request, dry_run=dry_run, push=push)
 
     def find_text(self, text: str) -> list[Holder]:
         """Every entry, proposal and name that holds `text`, in any letter case."""

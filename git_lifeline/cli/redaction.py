@@ -22,10 +22,12 @@ if TYPE_CHECKING:
     from git_lifeline.redaction.redact import Redacted
 
 _LISTED = 40
+_FIELDS = {"code": "recorded commit subject or file names, which git has too", "thread": "thread's name"}
 _FIRST = (
     "If it is a credential, revoke it first: it may have been read already. An id is an unsalted hash,"
     " so a short secret in a known text can still be guessed from it."
 )
+_SPARING = "If the text is in no summary, goal or tried item, --spare-echoes keeps what repeats only those."
 _OUT_OF_REACH = (
     "It cannot reach thread and branch names, stream events, clones that never sync, or the host's"
     " unreachable objects: ask the host's administrator for `git gc --prune=now`."
@@ -38,9 +40,12 @@ _OUT_OF_REACH = (
 @click.option("--summary", metavar="TEXT", help="Also record a clean version, with this summary.")
 @click.option("--body", metavar="TEXT", help="The clean version's why. `-` reads standard input.")
 @click.option("--body-file", type=click.File("rb"), metavar="FILE", help="Read that from a file.")
+@click.option(
+    "--spare-echoes", is_flag=True, help="Keep the entries that repeat only its summary, goal or tried."
+)
 @click.option("--find", metavar="-", help="List whatever holds the text on standard input.")
 @click.option("--list", "listing", is_flag=True, help="Show what this clone keeps in its quarantine.")
-@click.option("--restore", metavar="ID", help="Record a quarantined text anew.")
+@click.option("--restore", is_flag=True, help="Record these quarantined entries anew.")
 @click.option("--allow-secret", is_flag=True, help="With --restore: even if it looks like a credential.")
 @click.option("--purge", is_flag=True, help="Destroy what is redacted, in this clone and its synced folder.")
 @click.option("--no-push", is_flag=True, help="Leave the remote until the next push.")
@@ -54,9 +59,10 @@ def redact(
     summary: str | None,
     body: str | None,
     body_file: BinaryIO | None,
+    spare_echoes: bool,
     find: str | None,
     listing: bool,
-    restore: str | None,
+    restore: bool,
     allow_secret: bool,
     purge: bool,
     no_push: bool,
@@ -68,23 +74,31 @@ def redact(
     It shows what will go, and asks. Each clone then hides the text, and keeps it in a quarantine until its
     owner runs --purge. If it is a credential, revoke it first.
     """
-    if sum((bool(ids), find is not None, listing, restore is not None, purge)) != 1:
-        raise click.UsageError("give ids, --find, --list, --restore or --purge, and only one")
-    if not ids and any(one is not None for one in (why, summary, body, body_file)):
+    if sum((bool(ids), find is not None, listing, purge)) != 1 or (restore and not ids):
+        raise click.UsageError("give ids, --restore with ids, --find, --list or --purge, and only one")
+    if (restore or not ids) and any(one is not None for one in (why, summary, body, body_file)):
         raise click.UsageError("--why, --summary and --body go with the ids to redact")
     lifeline = open_lifeline()
     if find is not None:
         _find(lifeline, find, as_json)
     elif listing:
         _list(lifeline, as_json)
-    elif restore is not None:
-        outcome = lifeline.restore(restore, allow_secret=allow_secret)
-        say_json(outcome_json(outcome)) if as_json else say(describe(outcome))
+    elif restore:
+        outcomes = (lifeline.restore(id_, allow_secret=allow_secret) for id_ in split_ids(ids))
+        if as_json:
+            say_json(list(map(outcome_json, outcomes)))
+        for outcome in outcomes:
+            say(describe(outcome))
     elif purge:
         _purge(lifeline, yes, as_json)
     else:
         clean = None if body is None and body_file is None else read_body(body, body_file)
-        options: dict[str, Any] = {"summary": summary, "body": clean, "push": not no_push}
+        options: dict[str, Any] = {
+            "summary": summary,
+            "body": clean,
+            "spare_echoes": spare_echoes,
+            "push": not no_push,
+        }
         _redact(lifeline, split_ids(ids), why or "", options, yes, as_json)
 
 
@@ -96,7 +110,11 @@ def _redact(
         plan = lifeline.redact(ids, why, dry_run=True, **options)
         shown = [one.entry.id for one in plan.removed]
         if shown:
-            _confirm([*_plan_lines(plan, "This will redact"), _FIRST], "Redact?")
+            can_spare = any(one.repeats for one in plan.removed) and not options["spare_echoes"]
+            _confirm(
+                [*_plan_lines(plan, "This will redact"), *([_SPARING] if can_spare else []), _FIRST],
+                "Redact?",
+            )
     result = lifeline.redact(ids, why, **options)
     if as_json:
         clean = result.clean and outcome_json(result.clean)
@@ -126,11 +144,16 @@ def _plan_lines(plan: "Redacted", verb: str) -> Iterator[str]:
         yield f"  {_entry_line(one.line, one.entry, marks)}"
     if plan.removed[_LISTED:]:
         yield f"  and {len(plan.removed) - _LISTED:,} more"
+    if paths := sorted({path for one in plan.removed for path in one.paths}):
+        yield text.one_line(
+            f"Tombstones keep, for good, the links to files that the project has: {', '.join(paths)}"
+        )
     yield "Everyone must upgrade: these refs start again, and older versions cannot read or push them."
     yield from (f"  {ref}" for ref in plan.refs)
 
 
 def _result_lines(result: "Redacted", shown: Sequence[str]) -> Iterator[str]:
+    yield from () if shown else [_FIRST, ""]
     if not result.removed:
         yield "It was redacted already."
     elif shown == [one.entry.id for one in result.removed]:
@@ -142,7 +165,6 @@ def _result_lines(result: "Redacted", shown: Sequence[str]) -> Iterator[str]:
     yield from (f"Sent line {one.line} to {one.remote}." for one in result.moved if not one.error)
     yield from _remains_lines(result.remains)
     yield ""
-    yield from () if shown else [_FIRST]
     yield "Next, here and in every other clone: git lifeline sync && git lifeline redact --purge"
     yield _OUT_OF_REACH
 
@@ -170,6 +192,7 @@ def _removal_json(one: "Removal") -> dict[str, Any]:
         "kind": one.entry.kind,
         "proposed": one.proposed,
         "repeats": one.repeats,
+        "paths": one.paths,
     }
 
 
@@ -190,7 +213,7 @@ def _find(lifeline: "Lifeline", source: str, as_json: bool) -> None:
     if sys.stdin.isatty():
         wanted = click.prompt("The text (not shown)", hide_input=True, err=True)
     else:
-        wanted = read_body("-", None)
+        wanted = sys.stdin.buffer.read().decode(errors="replace")
     found = lifeline.find_text(wanted)
     if as_json:
         say_json(list(map(asdict, found)))
@@ -198,13 +221,17 @@ def _find(lifeline: "Lifeline", source: str, as_json: bool) -> None:
     for one in found:
         marks = [*filter(None, [one.kind]), *([] if one.place == "entry" else [one.place])]
         say(f"[{_anchor(one.line, one.id)}] {text.marked(marks, text.clip(one.summary, 100))}")
-        say(f"    in its {', '.join(one.fields)}")
+        say(f"    in its {', '.join(_FIELDS.get(name, name) for name in one.fields)}")
     redactable = (_anchor(one.line, one.id) for one in found if one.place in ("entry", "proposal", "verdict"))
     if ids := " ".join(dict.fromkeys(redactable)):
-        say(f'\nTo remove it: git lifeline redact {ids} --why "the reason"')
+        spare = "" if any(one.echoes for one in found) else " --spare-echoes"
+        say("\nEach goes whole. To keep one's reasoning, redact it by itself, with --summary and --body.")
+        say(f'To remove them: git lifeline redact {ids}{spare} --why "the reason"')
     elif any(one.place == "quarantine" for one in found):
         say("\nIt is redacted. To destroy this clone's copy: git lifeline redact --purge")
-    elif not found:
+    if any(one.place in ("tombstone", "thread", "branch", "line") for one in found):
+        tell("note", "tombstones, and the names of threads, branches and lines, cannot be redacted")
+    if not found:
         tell("note", "no entry or proposal holds it, in any line")
 
 
@@ -220,6 +247,7 @@ def _list(lifeline: "Lifeline", as_json: bool) -> None:
                     "line": one.line,
                     "proposed": one.proposed,
                     "file": one.file,
+                    "restored_as": one.restored_as,
                     "redaction": redaction_json(one.redaction),
                 }
                 for one in held
@@ -228,10 +256,12 @@ def _list(lifeline: "Lifeline", as_json: bool) -> None:
         return
     for one in held:
         say(_entry_line(one.line, one.entry, ["proposed"] if one.proposed else []))
+        if one.restored_as:
+            say(f"    {one.restored_as[:8]} has taken its place")
         by, ts, why = one.redaction
         say("    " + text.one_line(f"redacted by {by} on {ts:%Y-%m-%d}: {why}"))
     if held:
-        say("\n--json shows them in full, `--restore ID` records one anew, and --purge destroys them all.")
+        say("\n--json shows them in full, `--restore ID...` records them anew, and --purge destroys them.")
     else:
         tell("note", "the quarantine is empty")
 

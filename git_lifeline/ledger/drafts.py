@@ -134,7 +134,11 @@ def decision_in_force(catalog: Catalog, prefix: str, done: str) -> Row:
     target = catalog.row(catalog.resolve(prefix))
     if target.kind == "decision" and not target.superseded:
         return target
-    what = f"superseded {target.kind}" if target.superseded else target.kind
+    what = (
+        f"{'redacted' if target.redacted else 'superseded'} {target.kind}"
+        if target.superseded
+        else target.kind
+    )
     heirs = catalog.successors(target.id) if target.superseded else []
     instead = f"{short_ids(heirs)} has replaced it" if heirs else "`git lifeline context` lists them"
     raise InvalidInput(

@@ -204,7 +204,7 @@ def _warn_about_replacement(ledger: Ledger, correction: Entry) -> None:
             notice(
                 f"{rivals} both replace {old[:8]}, and are contested", hint="retract the one that should go"
             )
-        elif heirs and heirs != [old] and catalog.pins_of(old):
+        elif heirs and heirs != [old] and catalog.pins_of(old) and not catalog.pins_of(heirs[0]):
             notice(f"{old[:8]} was pinned", hint=f"`git lifeline pin {heirs[0][:8]}` pins its replacement")
 
 

@@ -11,7 +11,7 @@ from git_lifeline.model import body as bodies
 from git_lifeline.model.digest import sha256
 from git_lifeline.model.entry import Entry
 
-REDACTED = "(redacted)"
+REDACTED = "[redacted]"
 """The summary of a stub, which stands in for a redacted entry."""
 
 _STRUCTURAL = "pin replaced-by closed rel from to link unlink pending lands landed-in".split()  # noqa: SIM905
@@ -32,7 +32,9 @@ class Lost(NamedTuple):
     carried: Sequence[str] = ()
     """Fingerprints of the checkpoint items that later checkpoints must not carry on."""
     summary_kept: bool = False
-    """Its clean version has the same summary, so entries that repeat only that can stay."""
+    """Its summary is clean, so entries that repeat only that can stay."""
+    record: str = ""
+    """The project's file that it was imported from."""
 
     @classmethod
     def of(cls, entry: Entry) -> "Lost":
@@ -108,6 +110,7 @@ def lost_in(entry: Entry) -> Lost | None:
             str(data.get("dedup", "")),
             list(map(str, data.get("carried", ()))),
             data.get("summary_kept") is True,
+            str(data.get("record", "")),
         )
         stub = lost.stub()
         is_sound = lost.describes(stub) and lost.dedup.isascii()

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from git_lifeline.errors import AmbiguousId, InvalidInput, UnknownId
 from git_lifeline.ledger.open import Ledger
+from git_lifeline.model import adr, links, tombstone
 from git_lifeline.model import body as bodies
-from git_lifeline.model import links, tombstone
 from git_lifeline.model import record as records
 from git_lifeline.model.checkpoint import Progress
 from git_lifeline.model.echo import carried_items, fingerprint
@@ -29,6 +29,8 @@ class Removal:
     """It is only in a proposal."""
     repeats: str | None = None
     """For an echo, the entry whose words it has."""
+    paths: Sequence[str] = ()
+    """The links that its tombstone keeps."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +39,16 @@ class Wording:
 
     summary: str
     body: str
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    ids: Sequence[str]
+    """As typed."""
+    why: str
+    clean: Wording | None
+    spare_echoes: bool
+    """The text is in no summary, goal or tried item, so entries that repeat only those can stay."""
 
 
 def proposed_entries(catalog: Catalog) -> dict[str, Entry]:
@@ -59,18 +71,18 @@ def resolve(catalog: Catalog, text: str) -> str:
     return matches[0]
 
 
-def plan(ledger: Ledger, ids: Collection[str], elsewhere: Collection[str], clean: Wording | None) -> Sweep:
+def plan(ledger: Ledger, ids: Collection[str], elsewhere: Collection[str], request: Request) -> Sweep:
     """`ids` need not be in this line. `elsewhere` are those that other lines lose."""
     catalog = ledger.catalog
     sweep, proposed = Sweep(catalog, elsewhere), proposed_entries(catalog)
     held = (catalog.entry(id_) if catalog.blob(id_) else proposed.get(id_) for id_ in ids)
     for entry in filter(None, held):
         if not tombstone.lost_in(entry):
-            sweep.add(entry, _lost(ledger, entry, clean))
+            sweep.add(entry, _lost(ledger, entry, request))
     for id_, doomed in list(sweep.doomed.items()):
         for twin in _said_again(catalog, doomed.entry):
             if twin.id not in sweep.doomed:
-                sweep.add(twin, _lost(ledger, twin, clean), id_)
+                sweep.add(twin, _lost(ledger, twin, request), id_)
     sweep.look_at(catalog.promoted())
     sweep.run(review_records(catalog))
     return sweep
@@ -85,8 +97,8 @@ def _said_again(catalog: Catalog, entry: Entry) -> list[Entry]:
     return [one for one in found if (one.kind, one.summary, bodies.prose(one.body)) == words]
 
 
-def _lost(ledger: Ledger, entry: Entry, clean: Wording | None) -> Lost:
-    catalog = ledger.catalog
+def _lost(ledger: Ledger, entry: Entry, request: Request) -> Lost:
+    catalog, clean = ledger.catalog, request.clean
     parents = (catalog.entry(id_) for id_ in entry.parents if catalog.blob(id_))
     # What it had from an earlier checkpoint stays there anyway.
     staying = {item for parent in parents for item in carried_items(parent)}
@@ -94,25 +106,27 @@ def _lost(ledger: Ledger, entry: Entry, clean: Wording | None) -> Lost:
     carried = {fingerprint(entry.id, item) for item in carried_items(entry) if item not in staying}
     return Lost.of(entry)._replace(
         paths=project_paths(ledger, entry),
-        carried=sorted(carried),
-        summary_kept=bool(clean and clean.summary == entry.summary),
+        carried=() if request.spare_echoes else sorted(carried),
+        summary_kept=request.spare_echoes or bool(clean and clean.summary == entry.summary),
+        record=(adr.file_of(entry) or "") if adr.is_linked(entry) else "",
     )
 
 
 def project_paths(ledger: Ledger, entry: Entry) -> list[str]:
     """Its links. A path that the project does not have could be the very text that has to go."""
     named = (claim.path for claim in links.claims(entry) if claim.how != links.INFERRED)
-    return [
-        path
-        for path in named
-        if path.isprintable()
-        and (ledger.objects.find(f"HEAD:{path}") or os.path.lexists(ledger.repo.root / path))
-    ]
+    return [path for path in named if is_in_project(ledger, path)]
+
+
+def is_in_project(ledger: Ledger, path: str) -> bool:
+    return path.isprintable() and bool(
+        ledger.objects.find(f"HEAD:{path}") or os.path.lexists(ledger.repo.root / path)
+    )
 
 
 def removals(line: str, sweep: Sweep) -> list[Removal]:
     found = sorted(sweep.doomed.values(), key=lambda one: (bool(one.source), one.entry.ts, one.entry.id))
-    return [Removal(line, one.entry, not one.is_recorded, one.source) for one in found]
+    return [Removal(line, one.entry, not one.is_recorded, one.source, one.lost.paths) for one in found]
 
 
 def refs_of(line: str, sweep: Sweep) -> Sequence[str]:

@@ -23,6 +23,9 @@ from git_lifeline.store.schema import check
 from git_lifeline.sync.folder import exchange
 from git_lifeline.view import grammar
 
+_WORDLESS = ("lock", "writer", "readers")
+"""What a line's cache folder keeps through a purge: these have no text, and cannot be made again."""
+
 
 @dataclass(slots=True)
 class Purged:
@@ -49,8 +52,8 @@ def purge(repo: Repo, reporter: Reporter) -> Purged:
                 result.files += map(str, exchange.purge(ledger))
             except (LifelineError, OSError) as error:
                 result.remains.append(f"In the synced folder: {error}. Purge again when that is mended.")
-            result.remains += remains.of_line(ledger)
             result.files += map(str, _purge_work_trees(ledger))
+            result.remains += remains.of_line(ledger)
         with ExitStack() as locks:
             for ledger in every:  # A write makes its commit before a ref has it.
                 locks.enter_context(ledger.writing())
@@ -149,9 +152,7 @@ def _purge_caches(ledger: Ledger) -> None:
     with ledger.lock():
         ledger.catalog.db.vacuum()
         for folder in ledger.repo.common_dir.glob(f"lifeline*/lines/{names.escape(ledger.name)}"):
-            for path in (*folder.glob("catalog*"), folder / "scratch"):
-                if path != ledger.folder / caches.CATALOG:
+            for path in folder.glob("*"):
+                if path.name not in _WORDLESS and path != ledger.folder / caches.CATALOG:
                     with suppress(OSError):
-                        path.unlink()
-            for derived in ("index", "vectors"):
-                shutil.rmtree(folder / derived, ignore_errors=True)
+                        shutil.rmtree(path) if path.is_dir() else path.unlink()

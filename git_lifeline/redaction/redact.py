@@ -1,6 +1,6 @@
 """Redacting entries in every line that holds them, and restoring one from the quarantine."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 
 from git_lifeline.errors import AmbiguousId, InvalidInput, UnknownId
@@ -15,7 +15,7 @@ from git_lifeline.model.draft import Outcome, tidy_body, tidy_line
 from git_lifeline.model.entry import Entry
 from git_lifeline.model.record import PROPOSAL, Record
 from git_lifeline.redaction import plan, remains, successor
-from git_lifeline.redaction.plan import Removal, Wording
+from git_lifeline.redaction.plan import Removal, Request, Wording
 from git_lifeline.report import Reporter
 from git_lifeline.store import quarantine
 from git_lifeline.store.catalog import id_prefix
@@ -52,26 +52,24 @@ def redact(
     reporter: Reporter,
     actor: Actor,
     line: str,
-    typed: Sequence[str],
-    why: str,
-    clean: Wording | None,
+    request: Request,
     *,
     dry_run: bool,
     push: bool,
 ) -> Redacted:
-    why = _checked(why)
-    homes = _resolve(repo, reporter, line, typed)
+    why, clean = _checked(request.why), request.clean
+    homes = _resolve(repo, reporter, line, request.ids)
     result, touched = Redacted(), list[str]()
     # A copy is an echo of its source, so the lines that were named go first.
     for name in dict.fromkeys([*homes.values(), *known_lines(repo)]):
         is_home = name in homes.values()
         with open_ledger(repo, name, reporter) as ledger:
-            sweep = plan.plan(ledger, homes, [one.entry.id for one in result.removed], clean)
+            sweep = plan.plan(ledger, homes, [one.entry.id for one in result.removed], request)
             result.removed += plan.removals(name, sweep)
             result.refs += plan.refs_of(name, sweep)
             touched += [name] if sweep.doomed or is_home else []
             if clean and is_home:
-                result.clean = _clean_version(Writer(ledger, actor), min(homes), clean)[0]
+                result.clean = _clean_version(Writer(ledger, actor), min(homes), clean, ())[0]
     if dry_run:
         return result
     # The others go first, so that their tombstones have this person's name and reason.
@@ -80,16 +78,15 @@ def redact(
         with open_ledger(repo, name, reporter, write=True, redacting=True) as ledger:
             writer = Writer(ledger, actor)
             with ledger.writing():
-                values = plan.plan(ledger, homes, lost, clean).values(writer.author, why)
+                values = plan.plan(ledger, homes, lost, request).values(writer.author, why)
                 if clean and name in homes.values():
-                    values += _clean_version(writer, min(homes), clean)[1]
+                    values += _clean_version(writer, min(homes), clean, lost)[1]
                 write.store(ledger, values)
             announce(ledger)
     for name in [ledger.name for ledger in each_ledger(repo, reporter) if ledger.catalog.has_tombstones()]:
         result.moved += _push(repo, reporter, name) if push else ()
         with open_ledger(repo, name, reporter) as ledger:
             result.remains += remains.of_line(ledger)
-    result.remains += remains.in_records(result.removed)
     return result
 
 
@@ -114,7 +111,9 @@ def _resolve(repo: Repo, reporter: Reporter, line: str, typed: Sequence[str]) ->
     return homes
 
 
-def _clean_version(writer: Writer, id_: str, clean: Wording) -> tuple[Outcome, list[Entry | Record]]:
+def _clean_version(
+    writer: Writer, id_: str, clean: Wording, going: Container[str]
+) -> tuple[Outcome, list[Entry | Record]]:
     catalog = writer.ledger.catalog
     waiting = next((record for record in catalog.pending() if record.id == id_), None)
     if not (waiting or catalog.find(id_)):
@@ -124,18 +123,21 @@ def _clean_version(writer: Writer, id_: str, clean: Wording) -> tuple[Outcome, l
         )
     new = successor.clean_version(writer, waiting.entries[0] if waiting else catalog.entry(id_), clean)
     Gate(writer.ledger, Source.WRITE).admit([new])
-    return _in_place(writer, id_, new, waiting)
+    return _in_place(writer, id_, new, waiting, going)
 
 
 def _in_place(
-    writer: Writer, id_: str, new: Entry, proposal: Record | None
+    writer: Writer, id_: str, new: Entry, proposal: Record | None, going: Container[str] = ()
 ) -> tuple[Outcome, list[Entry | Record]]:
     catalog = writer.ledger.catalog
     if catalog.find(new.id) or catalog.records(PROPOSAL, about=new.id):
         return Outcome("duplicate", new.id, new.kind, new.summary), []
     if proposal:
         return Outcome("proposed", new.id, new.kind, new.summary), [successor.proposal(writer, new, proposal)]
-    return Outcome("recorded", new.id, new.kind, new.summary), [new, *successor.inheritance(writer, id_, new)]
+    return Outcome("recorded", new.id, new.kind, new.summary), [
+        new,
+        *successor.inheritance(writer, id_, new, going),
+    ]
 
 
 def _push(repo: Repo, reporter: Reporter, line: str) -> list[Moved]:

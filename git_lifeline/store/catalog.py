@@ -357,6 +357,11 @@ class Catalog:
         """Of entries and of proposals."""
         return sorted({*self.redacted(), *(record.id for record in self.records(records.REDACTED))})
 
+    def redacted_records(self) -> set[str]:
+        """The files that redacted entries were imported from."""
+        lost = (tombstone.lost_in(self.entry(stone)) for stone in self.redacted().values())
+        return {one.record for one in lost if one and one.record}
+
     def tombstone(self, id_: str) -> Entry | None:
         """The one that counts, if the entry is redacted."""
         stone = self.db.one("SELECT redacted_by FROM entries WHERE id = ?", id_)

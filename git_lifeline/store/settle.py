@@ -1,5 +1,6 @@
 """What follows by itself once a line has tombstones: echoes are redacted too, and refs start again."""
 
+import re
 import shutil
 from collections.abc import Collection, Sequence
 
@@ -40,13 +41,16 @@ def _quarantine(line: Line, dropped: Sequence[Item]) -> None:
         for derived in ("index", "vectors"):
             shutil.rmtree(line.folder / derived, ignore_errors=True)
     kept = quarantine.keep(line.repo, line.name, dropped)
-    if kept and not line.is_redacting:
-        ids = list(dict.fromkeys(item.value.id for item in kept))
-        found = filter(None, map(line.catalog.redaction_of, (item.value for item in kept)))
-        first = min(found, key=lambda one: (one.why.startswith("It repeats "), one.ts))
-        more = f" and {len(ids) - 5:,} more" if ids[5:] else ""
+    by_cause: dict[tuple[str, str], dict[str, None]] = {}
+    for value, _ in () if line.is_redacting else kept:
+        for entry in [value] if isinstance(value, Entry) else value.entries:
+            if found := line.catalog.redaction_of(entry):
+                why = re.sub(r"^It repeats \w+, which was redacted\.\s*", "", found.why)
+                by_cause.setdefault((found.by, why or "they repeat what was redacted"), {})[entry.id] = None
+    for (by, why), ids in by_cause.items():
+        more = f" and {len(ids) - 5:,} more" if len(ids) > 5 else ""
         line.reporter.notice(
-            one_line(f"{first.by} redacted {short_ids(ids[:5])}{more}: {clip(first.why, 200)}"),
+            one_line(f"{by} redacted {short_ids([*ids][:5])}{more}: {clip(why, 200)}"),
             hint="this clone keeps the text in a quarantine: see `git lifeline redact --list`,"
             " and destroy it with `git lifeline redact --purge`",
         )

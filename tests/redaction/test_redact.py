@@ -1,6 +1,5 @@
 """What a redaction takes out of one clone, and what it leaves as it was."""
 
-import json
 import shutil
 from dataclasses import replace
 
@@ -9,6 +8,7 @@ import pytest
 from git_lifeline import KINDS, Entry, InvalidInput, Lifeline, UnknownId
 from git_lifeline.model.tombstone import Lost
 from tests.traces import SECRET, in_objects, is_shown, traces
+from tests.world import run
 
 WHY = "It has a password."
 
@@ -41,7 +41,7 @@ def test_an_entry_of_any_kind(solo, kind):
     assert (state.entry.kind, state.entry.parents, state.superseded) == (kind, (first,), True)
     assert solo.ids() == [first, later, state.redacted_by]
     assert solo.decisions() == ([] if kind == "correction" else ["First"])
-    assert "(redacted)" not in solo.sdk.context().text
+    assert "[redacted]" not in solo.sdk.context().text
     assert (
         "Redacted by solo <solo@example.org> on 20" in (shown := solo.cli("show", leak).stdout)
         and WHY in shown
@@ -165,7 +165,7 @@ def test_the_clean_version_of_a_pending_decision_waits_for_its_branch(solo):
     solo.sdk.redact(solo.decide(SECRET, replaces=old), WHY, summary="New", body="Why.")
     assert solo.decisions() == ["New"]
     solo.git("switch", "-q", "main")
-    assert solo.decisions() == ["Old"] and "(redacted)" not in solo.sdk.context().text
+    assert solo.decisions() == ["Old"] and "[redacted]" not in solo.sdk.context().text
     solo.git("merge", "-q", "topic")
     assert solo.decisions() == ["New"] and is_gone(solo)
 
@@ -223,7 +223,8 @@ def test_what_wrote_it_does_not_write_it_again(solo):
     assert "adr/0001-db.md, which it was imported from" in solo.sdk.redact([record.id, keyed], WHY).remains[0]
     assert solo.sdk.import_records(solo.path / "adr").added == 0
     assert solo.sdk.log("note", f"Again {SECRET}", dedup_key="job-1").status == "duplicate"
-    shutil.rmtree(solo.path / "adr")
+    solo.write("adr/0001-db.md", "# Use the vault\n\nWe will.\n")
+    assert solo.sdk.import_records(solo.path / "adr").added == 1 and "earlier version" in solo.notices
     assert is_gone(solo)
 
 
@@ -239,7 +240,7 @@ def test_restoring_records_the_text_anew(solo):
         "Proposed",
     ]
     assert "quarantine" in solo.cli("status").stdout and WHY in solo.cli("redact", "--list").stdout
-    new = solo.json("redact", "--restore", leak[:8])["id"]
+    new = solo.json("redact", "--restore", leak[:8])[0]["id"]
     assert solo.sdk.restore(leak).status == "duplicate" and solo.sdk.restore(proposal).status == "proposed"
     solo.sdk.purge()
     assert solo.decisions() == ["Mistaken"] and solo.sdk.show(new).pinned and solo.sdk.show(leak).redacted_by
@@ -367,14 +368,43 @@ def test_commits_that_hold_the_view_are_named_with_a_command_that_works(solo):
     leak = solo.decide(SECRET)
     commit = solo.commit("The view")
     solo.git("tag", "v1")
-    [remains] = solo.json("redact", leak, "--why", WHY, "--yes")["remains"]
+    staged, remains = solo.json("redact", leak, "--why", WHY, "--yes")["remains"]
+    assert "git's index" in staged
     solo.commit("Redact")
     assert commit[:7] in remains and remains == solo.sdk.purge().remains[0]
     solo.git(*remains.rpartition("\ngit ")[2].split())
-    solo.git("reflog", "expire", "--expire=all", "HEAD", "main")
-    assert "git gc --prune=now" in json.dumps(solo.sdk.purge().remains)
-    solo.git("gc", "-q", "--prune=now")
+    for advice in solo.sdk.purge().remains:
+        run(["sh", "-c", advice.rpartition("\n")[2]], solo.path)
     assert is_gone(solo) and solo.decisions() == ["Kept"]
+
+
+def test_a_stash_and_a_view_that_was_once_staged_are_named(solo):
+    leak = solo.decide(SECRET)
+    solo.git("add", "-A")
+    solo.decide("Later")
+    solo.git("reset", "-q")
+    solo.git("stash", "-qu")
+    solo.sdk.redact(leak, WHY)
+    stash, unreachable = solo.sdk.purge().remains
+    assert "stash@{0}" in stash and "git gc --prune=now" in unreachable
+
+
+def test_echoes_are_spared_where_they_cannot_have_the_text(solo):
+    solo.sdk.checkpoint(thread="db", goal=["Migrate"], next=["Plan"], done=[SECRET])
+    later = solo.sdk.checkpoint(thread="db", next=["Ship"]).id
+    solo.sdk.log("note", "In a thread", thread="zoe\u0308")
+    command = solo.cli("redact", "--find", "-", stdin=SECRET).stdout.rpartition("git lifeline ")[2].split()
+    solo.cli(*command[:-2], WHY, "--yes")
+    assert is_gone(solo) and [one.entry.id for one in solo.sdk.resume()] == [later]
+    assert "cannot be redacted" in (done := solo.cli("redact", "--find", "-", stdin="ZOË")).stderr
+    assert "To remove" not in done.stdout
+
+
+def test_a_linked_path_that_the_project_lacks_goes_too(solo):
+    leak = solo.decide("Export", paths=[f"exports/{SECRET}.csv", "README.md"])
+    solo.sdk.context(paths=["README.md"])
+    assert solo.sdk.redact(leak, WHY, summary="Export", body="Why.").removed[0].paths == ["README.md"]
+    assert is_gone(solo)
 
 
 @pytest.mark.parametrize("options", [["--object-format=sha256"], ["--ref-format=reftable"]])

@@ -57,7 +57,7 @@ def import_records(
     placed: list[ImportedRecord] = []
     batch: list[Entry] = []
     with ledger.writing():
-        catalog = ledger.catalog
+        catalog, redacted = ledger.catalog, ledger.catalog.redacted_records()
         earlier = Earlier(ledger, folder, prefix, list(entries.values()))
         for record in found.records:
             entry, status = entries[record.name], record.verdict.status
@@ -74,6 +74,11 @@ def import_records(
                 doubts.append(f"{record.name}: the ledger has a later version, from commits that HEAD lacks")
                 placed.append(ImportedRecord(record.name, entry.id, status, "behind"))
                 continue
+            if change == "new" and adr.file_of(entry) in redacted and not versions:
+                ledger.reporter.notice(
+                    f"an earlier version of {record.name} was redacted, and it is now imported anew",
+                    hint=f"if it still has that text, redact {entry.id[:8]} before you push",
+                )
             placed.append(ImportedRecord(record.name, entry.id, status, change))
             batch += [entry, *fixes]
             if status in RETIRED:
