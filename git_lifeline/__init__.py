@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from git_lifeline.errors import LimitExceeded as LimitExceeded
     from git_lifeline.errors import UnknownId as UnknownId
     from git_lifeline.exam.result import Exam as Exam
+    from git_lifeline.export.folder import Exported as Exported
     from git_lifeline.graph.edges import Graph as Graph
     from git_lifeline.importing.records.importer import ImportedRecords as ImportedRecords
     from git_lifeline.importing.views import Imported as Imported
@@ -84,6 +85,7 @@ _EXPORTS = {
     "compat": "ContextAssembler ContextParts EventStore GitEventStore Recall StateEngine make_recall",
     "errors": "AmbiguousId InvalidInput LedgerBusy LifelineError LimitExceeded UnknownId",
     "exam.result": "Exam",
+    "export.folder": "Exported",
     "graph.edges": "Graph",
     "importing.records.importer": "ImportedRecords",
     "importing.views": "Imported",

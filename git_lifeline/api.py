@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from git_lifeline.code.why.range import RangeReport
     from git_lifeline.code.why.result import Why
     from git_lifeline.exam.result import Exam
+    from git_lifeline.export.folder import Exported
     from git_lifeline.graph.edges import Graph
     from git_lifeline.importing.records.importer import ImportedRecords
     from git_lifeline.importing.views import Imported
@@ -788,7 +789,7 @@ class Lifeline:
     def import_view(
         self, path: str | os.PathLike[str], *, strict: bool = False, allow_secret: bool = False
     ) -> Imported:
-        """Import a LIFELINE.md. Invalid blocks are left out; with `strict`, one of them stops it all."""
+        """Import a LIFELINE.md or a JSON export. Invalid entries are left out; `strict` allows none."""
         from git_lifeline.agents.setup import peer_steps
         from git_lifeline.importing.views import import_view
 
@@ -815,6 +816,20 @@ class Lifeline:
             return import_records(
                 ledger, Path(path), self._actor.agent, strict=strict, allow_secret=allow_secret
             )
+
+    def export_json(self) -> Iterator[str]:
+        """Every entry as one line of JSON, oldest first. `import_view` reads a file of these."""
+        from git_lifeline.export.json_lines import json_lines
+
+        with self._ledger() as ledger:
+            yield from json_lines(ledger)
+
+    def export_site(self, out: str | os.PathLike[str]) -> Exported:
+        """Write a static site into the folder `out`, and remove the pages that no longer belong there."""
+        from git_lifeline.export.site import export_site
+
+        with self._ledger() as ledger:
+            return export_site(ledger, Path(out))
 
     def verify(self, *, mesh: bool = True) -> Verified:
         """Check ids, parents, home threads, refs and the view. Without `mesh`, the line must stand alone."""

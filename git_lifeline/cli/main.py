@@ -45,6 +45,7 @@ SECTIONS: dict[str, dict[str, str]] = {
         "why": "code",
         "graph": "graph",
         "status": "sync",
+        "export": "export",
     },
     "Curate": {
         "propose": "write",

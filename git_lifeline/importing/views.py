@@ -1,4 +1,4 @@
-"""Importing a view that we, or any version of lifeline-context, wrote."""
+"""Importing a JSON export, or a view that we or any version of lifeline-context wrote."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,8 +8,11 @@ from git_lifeline.errors import InvalidInput, LimitExceeded
 from git_lifeline.ledger.intake import MAX_IMPORT
 from git_lifeline.ledger.open import Ledger
 from git_lifeline.ledger.write import import_entries
+from git_lifeline.model.blob import keep_best
+from git_lifeline.report import Reporter
 from git_lifeline.store import names
-from git_lifeline.view.parse import parse
+from git_lifeline.store.item import entries_of
+from git_lifeline.view.parse import ParsedView, Problem, parse
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,11 +29,15 @@ def import_view(ledger: Ledger, path: Path, agent: str, *, strict: bool, allow_s
         raise InvalidInput(
             f"{path} does not exist", hint="give a LIFELINE.md, or a folder of decision records"
         )
-    parsed = parse(_read(path), ledger.reporter)
+    data = _read(path).removeprefix(b"\xef\xbb\xbf")
+    is_json = data.lstrip().startswith(b"{") or path.suffix.lower() in (".json", ".jsonl")
+    parsed = _parse_json(data, ledger.reporter) if is_json else parse(data, ledger.reporter)
     problems = [f"{path}, {problem}" for problem in parsed.problems]
     if problems and (strict or not parsed.entries):
         if parsed.entries:
             hint = "restore the file from git, or import the rest without --strict"
+        elif is_json:
+            hint = "give what `git lifeline export --format json` wrote: one entry a line"
         elif names.line_of_view(path.name):
             hint = "restore the file from git"
         else:
@@ -40,6 +47,19 @@ def import_view(ledger: Ledger, path: Path, agent: str, *, strict: bool, allow_s
         ledger.reporter.notice(f"{path.name} is named for line '{line}', and goes into '{ledger.name}'")
     added = import_entries(ledger, parsed.entries.values(), path.name, agent, allow_secret=allow_secret)
     return Imported(added, len(parsed.entries) - added, len(parsed.rehashed), problems)
+
+
+def _parse_json(data: bytes, reporter: Reporter) -> ParsedView:
+    from git_lifeline.store.schema import check
+
+    parsed, lines = ParsedView(), data.splitlines()
+    for number, line in enumerate(reporter.track(lines, "Reading entries", len(lines)), 1):
+        try:
+            for entry in entries_of([check(line, is_record=False)] if line.strip() else []):
+                keep_best(parsed.entries, entry)
+        except InvalidInput as error:
+            parsed.problems.append(Problem(number, "the text", f"is no entry: {error}"))
+    return parsed
 
 
 def _read(path: Path) -> bytes:

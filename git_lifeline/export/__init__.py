@@ -1,0 +1,1 @@
+"""`export`: a line as JSON for programs, or as a static site for people."""

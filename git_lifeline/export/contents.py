@@ -1,0 +1,232 @@
+"""What the site shows of a line. It depends on the entries alone, and never on the checkout or the clock."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+
+from git_lifeline.export.markup import name_of, plain
+from git_lifeline.git.renames import folders_of
+from git_lifeline.graph.edges import edge_of
+from git_lifeline.ledger.open import Ledger
+from git_lifeline.model import adr, links
+from git_lifeline.model import body as bodies
+from git_lifeline.model.digest import sha256
+from git_lifeline.model.entry import HUMAN, Entry, is_id
+from git_lifeline.model.row import Row
+from git_lifeline.store.catalog import Catalog
+
+_CHAIN = 25
+"""How many earlier versions, and how many later ones, a page lists."""
+
+
+@dataclass(eq=False)
+class Item:
+    """A published entry."""
+
+    row: Row
+    entry: Entry
+    is_clerical: bool
+    """It only pins, links, lands or marks a replacement, so it has a page and is in no list."""
+    pinned: bool = False
+    paths: list[str] = field(default_factory=list)
+    replaces: list["Item"] = field(default_factory=list)
+    replaced_by: list["Item"] = field(default_factory=list)
+    corrections: list["Item"] = field(default_factory=list)
+    """Those that withdraw it with no replacement."""
+    targets: list["Item"] = field(default_factory=list)
+    """What it corrects, pins or links."""
+    rivals: list["Item"] = field(default_factory=list)
+    relations: list[tuple[str, "Item"]] = field(default_factory=list)
+    thread: "Thread | None" = None
+
+    def __post_init__(self) -> None:
+        self.kind, self.url = self.row.kind, f"entries/{self.row.id}.html"
+        self.title, self.gist = plain(self.row.summary), plain(self.row.gist.text)
+        self.date = self.entry.ts.date().isoformat()
+        self.record = adr.file_of(self.entry)
+
+    @property
+    def author(self) -> str:
+        entry = self.entry
+        if entry.author == adr.AUTHOR:
+            return ""
+        return name_of(entry.author) + ("" if entry.agent == HUMAN else f", with {name_of(entry.agent)}")
+
+    @property
+    def status(self) -> str:
+        if self.row.standing:
+            return "Contested" if self.rivals else {"decision": "In force", "open": "Open"}.get(self.kind, "")
+        if self.replaced_by:
+            return "Replaced"
+        said = (
+            one.row.summary.partition(":")[0] for one in self.corrections if one.entry.author == adr.AUTHOR
+        )
+        return plain(next(said, "Closed" if self.kind == "open" else "Retracted"))
+
+    @property
+    def current(self) -> list["Item"]:
+        """What stands in its place today."""
+        return [one for one in self._reach(lambda item: item.replaced_by) if one.row.standing]
+
+    @property
+    def chain(self) -> list["Item"]:
+        """Its earlier and later versions with itself, oldest first. Empty if there are none."""
+        ways = (lambda item: item.replaces), (lambda item: item.replaced_by)
+        others = [one for way in ways for one, _ in zip(self._reach(way), range(_CHAIN), strict=False)]
+        return sorted({self, *others}, key=_position) if others else []
+
+    def _reach(self, step: Callable[["Item"], list["Item"]]) -> Iterator["Item"]:
+        waiting, seen = [self], {self}
+        for item in waiting:
+            for other in (other for other in step(item) if other not in seen):
+                seen.add(other)
+                waiting.append(other)
+                yield other
+
+
+def _position(item: Item) -> tuple[int, str]:
+    return item.row.rank, item.row.id
+
+
+@dataclass
+class Thread:
+    title: str
+    url: str
+    closed: bool
+    items: list[Item]
+    """Newest first."""
+    live: list[Item]
+
+
+@dataclass
+class Folder:
+    path: str
+    inside: list[Item] = field(default_factory=list)
+    """The decisions on it or on anything in it, newest first."""
+    on_all: list[Item] = field(default_factory=list)
+    """Those that are linked to the folder itself."""
+    children: list["Folder"] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.title = "The whole project" if self.path == "." else plain(self.path)
+        self.name = "Top level" if self.path == "." else plain(posixpath.basename(self.path))
+        self.url = f"folders/{_file_name(self.path)}.html"
+
+
+def _file_name(text: str) -> str:
+    """No text chooses where a file is written."""
+    return sha256(text.encode())[:16]
+
+
+def folder_of(path: str) -> str:
+    """The ledger does not say which paths are folders. A name with a dot in it is taken for a file's."""
+    path = path.strip("/") or "."
+    folder = posixpath.dirname(path) or "." if "." in posixpath.basename(path)[1:] else path
+    return "/".join(folder.split("/")[:12])
+
+
+class Contents:
+    def __init__(self, ledger: Ledger) -> None:
+        ledger.check_out(())
+        catalog = ledger.catalog
+        # Not what waits for a branch, and not tombstones, whose reasons may say too much.
+        shown = dict(catalog.db.sql("SELECT id, clerical FROM entries WHERE NOT pending AND redacts ISNULL"))
+        rows = [row for row in catalog.history() if row.id in shown]
+        self.by_id = {row.id: Item(row, catalog.entry(row.id), bool(shown[row.id])) for row in rows}
+        self.items = list(self.by_id.values())
+        """Newest first, as are the other lists."""
+        self.listed = [item for item in self.items if not item.is_clerical]
+        self._connect(catalog)
+        self.decisions, self.questions, bootstraps = (
+            [item for item in self.items if item.kind == kind and item.row.standing]
+            for kind in ("decision", "open", "bootstrap")
+        )
+        self.identity = next(iter(bootstraps), None)
+        self.threads = list(self._threads(catalog))
+        self.folders = self._folders()
+        self.top_folders = [folder for path, folder in self.folders.items() if "/" not in path]
+        # Where a record was imported several times, its page is that of the latest version.
+        latest = sorted(self.items, key=lambda item: (not item.replaced_by, _position(item)))
+        self.records = {item.record: item for item in latest if item.record}
+
+    def _some(self, ids: Iterable[str | None]) -> list[Item]:
+        return [self.by_id[id_] for id_ in ids if id_ in self.by_id]
+
+    def _connect(self, catalog: Catalog) -> None:
+        heirs: defaultdict[str, list[str]] = defaultdict(list)
+        query = """SELECT parent, id, successor FROM entries CROSS JOIN edges ON child = id
+            WHERE kind = 'correction' AND standing ORDER BY rank, id, parent"""
+        for old, id_, successor in catalog.db.sql(query).fetchall():
+            if successor:
+                heirs[old].append(successor)
+            elif old in self.by_id:
+                self.by_id[old].corrections += self._some([id_])
+        for old in self._some(list(heirs)):
+            found = list(heirs[old.row.id])
+            for id_ in found:  # Past those that are redacted.
+                found += (heir for heir in heirs.get(id_, ()) if id_ not in self.by_id and heir not in found)
+            for new in self._some(dict.fromkeys(found)):
+                old.replaced_by.append(new)
+                new.replaces.append(old)
+        for item in self._some(row.id for row in catalog.pinned()):
+            item.pinned = True
+        for id_, rivals in catalog.contested().items():
+            for item in self._some([id_]):
+                item.rivals = self._some(rivals)
+        for item in self.items:
+            self._add_links(catalog, item)
+
+    def _add_links(self, catalog: Catalog, item: Item) -> None:
+        entry = item.entry
+        # Inferred links come from the `code` field, which is not published.
+        said = catalog.paths_of(entry.id) if item.kind == "decision" else {}
+        own = (path for path in bodies.items(entry.body, "paths") if path not in said)
+        item.paths = sorted({*own, *(path for path, (how, _) in said.items() if how == links.NAMED)})
+        if item.is_clerical or item.kind in ("correction", "relation"):
+            item.targets = self._some(entry.parents)
+        edge = item.kind == "relation" and item.row.standing and edge_of(entry.id, entry.body)
+        if edge and len(ends := self._some([edge.source, edge.target])) == 2:
+            verb = edge.rel.replace("_", " ")
+            ends[0].relations.append((f"This {verb}", ends[1]))
+            ends[1].relations.append((f"That {verb} this", ends[0]))
+
+    def _threads(self, catalog: Catalog) -> Iterator[Thread]:
+        members = defaultdict(list)
+        for item in self.listed:
+            members[item.row.thread].append(item)
+        for one in catalog.threads():
+            if one.key != bodies.MAIN and members[one.key]:
+                live = self._some(row.id for row in catalog.live_checkpoints(one.key))
+                url, opening = f"threads/{_file_name(one.key)}.html", self._some([one.key])
+                title = opening[0].title if opening else plain(one.key[:8] if is_id(one.key) else one.key)
+                thread = Thread(title, url, one.closed, members[one.key] + opening, live)
+                for item in thread.items:
+                    item.thread = thread
+                yield thread
+
+    def _folders(self) -> dict[str, Folder]:
+        found: dict[str, Folder] = {}
+
+        def folder(path: str) -> Folder:
+            return found.get(path) or found.setdefault(path, Folder(path))
+
+        for item in self.decisions:
+            homes = {folder_of(path) for path in item.paths}
+            for path in {
+                above for home in homes for above in (home, *folders_of(home)) if above != "." or home == "."
+            }:
+                folder(path).inside.append(item)
+            for path in homes.intersection(item.paths):
+                folder(path).on_all.append(item)
+        found = dict(sorted(found.items()))
+        for path, one in found.items():
+            if "/" in path and (parent := found.get(posixpath.dirname(path))):
+                parent.children.append(one)
+        return found
+
+    def above(self, folder: Folder) -> list[Item]:
+        """The decisions on the whole of a folder that holds this one, and not on this one too."""
+        outer = filter(None, map(self.folders.get, folders_of(folder.path)))
+        own = set(folder.inside)
+        return list(dict.fromkeys(item for one in outer for item in one.on_all if item not in own))

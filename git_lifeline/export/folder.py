@@ -1,0 +1,85 @@
+"""Writing the site into a folder that may hold other files too.
+
+A file is ours if it has one of our names and starts with our mark, so no list of files can go stale.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from git_lifeline.errors import InvalidInput
+
+_MARK = "Written by `git lifeline export`, which replaces or deletes this file."
+_HEADS = {".html": f"<!doctype html>\n<!-- {_MARK} -->\n", ".css": f"/* {_MARK} */\n", ".js": f"// {_MARK}\n"}
+_FOLDERS = ("entries", "folders", "threads")
+_NAME = re.compile(
+    r"(?:index|timeline|open|folders|search|entries/[0-9a-f]{64}|(?:folders|threads)/[0-9a-f]{16})(?:-\d+)?\.html"
+    r"|site\.css|(?:site|search-index)\.js"
+)
+_SCRATCH = ".lifeline-export.tmp"
+
+
+@dataclass(frozen=True, slots=True)
+class Exported:
+    index: str
+    """The page to open."""
+    files: int
+    written: int
+    """Those that were new, or had changed."""
+    removed: int
+
+
+def write(out: Path, files: Iterable[tuple[str, str]]) -> Exported:
+    stale, total, written = _ours(out), 0, 0
+    for folder in _FOLDERS:
+        (out / folder).mkdir(parents=True, exist_ok=True)
+    scratch = out / _SCRATCH
+    scratch.unlink(missing_ok=True)
+    for name, text in files:
+        path, data = out / name, (_HEADS[name[name.rindex(".") :]] + text).encode()
+        total += 1
+        if name not in stale or path.read_bytes() != data:
+            scratch.write_bytes(data)  # A file that was cut short would not pass for ours next time.
+            scratch.replace(path)
+            written += 1
+        stale.discard(name)
+    for name in stale:
+        (out / name).unlink()
+    for folder in _FOLDERS:
+        with suppress(OSError):  # It goes only if it is empty.
+            (out / folder).rmdir()
+    return Exported(str(out / "index.html"), total, written, len(stale))
+
+
+def _ours(out: Path) -> set[str]:
+    """Raises before anything is written, if something of somebody else's is in our way."""
+    found = set()
+    for name in _listing(out):
+        path = out / name
+        if name in _FOLDERS:
+            is_ours = path.is_dir() and not path.is_symlink()
+        elif is_ours := path.is_file() and not path.is_symlink() and _is_marked(path):
+            found.add(name)
+        if not is_ours:
+            raise InvalidInput(
+                f"{path} is in the way, and `export` did not write it", hint="move it, or give another folder"
+            )
+    return found
+
+
+def _listing(out: Path) -> Iterator[str]:
+    if out.exists() and not out.is_dir():
+        raise InvalidInput(f"{out} is not a folder", hint="give a folder for the site; it is made if need be")
+    for top in sorted(path.name for path in out.glob("*")):
+        if top in _FOLDERS:
+            yield top
+            yield from filter(_NAME.fullmatch, (f"{top}/{path.name}" for path in (out / top).iterdir()))
+        elif _NAME.fullmatch(top.lower()):  # Some file systems take it for ours.
+            yield top
+
+
+def _is_marked(path: Path) -> bool:
+    with path.open("rb") as file:
+        return _MARK.encode() in file.read(200)

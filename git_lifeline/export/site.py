@@ -1,0 +1,146 @@
+"""The site's files, each by its path."""
+
+import json
+import posixpath
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from git_lifeline.export.contents import Contents, Item, folder_of
+from git_lifeline.export.folder import Exported, write
+from git_lifeline.export.markup import Renderer, plain, without_mail
+from git_lifeline.ledger.open import Ledger
+from git_lifeline.model import adr
+from git_lifeline.model import body as bodies
+from git_lifeline.model.checkpoint import Progress
+from git_lifeline.model.prose.markdown import split_front_matter
+from git_lifeline.model.text import clip
+from git_lifeline.report import Reporter
+from git_lifeline.store.names import LEDGER
+
+_PAGE = 100
+"""Entries in one page of a list."""
+_SEARCHED = 20_000
+"""Characters of each body."""
+
+_MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
+
+
+class Page(NamedTuple):
+    """One page of a long list."""
+
+    items: Sequence[Item]
+    number: int
+    urls: Sequence[str]
+
+
+def export_site(ledger: Ledger, out: Path) -> Exported:
+    if not ledger.binding.public:
+        ledger.reporter.notice(
+            f"line '{ledger.name}' is private", hint=f"take care not to commit or publish {out}"
+        )
+    return write(out, Site(Contents(ledger), ledger.name).files(ledger.reporter))
+
+
+class Site:
+    def __init__(self, contents: Contents, line: str) -> None:
+        self._contents, self._renderer = contents, Renderer()
+        self._templates = Environment(
+            loader=PackageLoader("git_lifeline.export"),
+            autoescape=True,
+            undefined=StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            auto_reload=False,
+        )
+        self._templates.filters |= {"plain": plain, "clip": clip, "number": "{:,}".format}
+        name = contents.identity.title if contents.identity else "Decisions" if line == LEDGER else line
+        self._templates.globals |= {
+            "site": contents,
+            "name": name,
+            "progress": _progress,
+            "by_month": _by_month,
+        }
+        self._templates.globals["folder_of"] = lambda path: contents.folders.get(folder_of(path))
+
+    def files(self, reporter: Reporter) -> Iterator[tuple[str, str]]:
+        contents = self._contents
+        for item in reporter.track(contents.items, "Writing pages", len(contents.items)):
+            yield self._page(item.url, "entry", item=item, text=Markup(self._text(item)))
+        for folder in contents.folders.values():
+            yield from self._list(folder.url, "folder", folder.inside, folder=folder)
+        for thread in contents.threads:
+            yield from self._list(thread.url, "thread", thread.items, thread=thread)
+        yield from self._list("timeline.html", "timeline", contents.listed)
+        yield from self._list("open.html", "open", contents.questions)
+        yield from (self._page(f"{name}.html", name) for name in ("folders", "search"))
+        for name in ("site.css", "site.js"):
+            yield name, (Path(__file__).with_name("static") / name).read_text("utf-8")
+        rows = ",\n".join(json.dumps(_for_search(item), ensure_ascii=False) for item in contents.listed)
+        yield "search-index.js", f"showResults([\n{rows}\n]);\n"
+        pinned_first = sorted(contents.decisions, key=lambda item: not item.pinned)
+        yield from self._list("index.html", "decisions", pinned_first)
+
+    def _page(self, url: str, template: str, **values: Any) -> tuple[str, str]:
+        root = "../" * url.count("/")
+        return url, self._templates.get_template(f"{template}.html").render(root=root, **values)
+
+    def _list(
+        self, url: str, template: str, items: Sequence[Item], **values: Any
+    ) -> Iterator[tuple[str, str]]:
+        starts = range(0, len(items) or 1, _PAGE)
+        urls = [url, *(f"{url.removesuffix('.html')}-{number}.html" for number in range(2, len(starts) + 1))]
+        for number, start in enumerate(starts, 1):
+            page = Page(items[start : start + _PAGE], number, urls)
+            yield self._page(urls[number - 1], template, page=page, **values)
+
+    def _text(self, item: Item) -> str:
+        def page_of(path: str) -> str | None:
+            full = posixpath.normpath(posixpath.join(posixpath.dirname(item.record or ""), path))
+            found = self._contents.records.get(full)
+            return posixpath.basename(found.url) if found else None
+
+        return self._renderer.render(_prose(item), item.row.summary, page_of)
+
+
+def _prose(item: Item) -> str:
+    """Its words, less the structure that the page shows in its own way."""
+    if not item.record:
+        return bodies.prose(item.entry.body)
+    text = split_front_matter(adr.text_of(item.entry))[1]
+    return re.sub(r"(?m)^<!--(?:(?!<!--|-->)[\s\S])*-->[ \t]*$", "", text)
+
+
+def _progress(item: Item) -> dict[str, Sequence[str]]:
+    parts = Progress.read(item.entry.body).sections() if item.kind == "checkpoint" else {}
+    return {name: values for name, values in parts.items() if values}
+
+
+def _by_month(items: Sequence[Item]) -> Iterator[tuple[str, list[Item]]]:
+    for (year, month), group in groupby(items, lambda item: (item.entry.ts.year, item.entry.ts.month)):
+        yield f"{_MONTHS[month - 1]} {year}", list(group)
+
+
+def _for_search(item: Item) -> list[str | int]:
+    text = " ".join(
+        [_prose(item)[:_SEARCHED], *item.paths, *(one for part in _progress(item).values() for one in part)]
+    )
+    words = " ".join(
+        dict.fromkeys(re.findall(r"[^\W_]+", unicodedata.normalize("NFC", without_mail(text)).lower()))
+    )
+    return [
+        item.row.id,
+        item.kind,
+        item.status,
+        int(item.row.standing),
+        item.date,
+        item.title,
+        item.gist,
+        words,
+    ]
