@@ -1,6 +1,6 @@
 #!/bin/sh
 # A tour in scratch repositories, run by `make demo`. The argument is a LIFELINE.md or a folder of
-# decision records to import first.
+# decision records to import first. If $SITE names a folder, the ledger is exported there as a site.
 set -eu
 
 from=${1:-}
@@ -9,6 +9,8 @@ case $from in
     "~/"*) from=$HOME/${from#"~/"} ;;
     *) from=$PWD/$from ;;
 esac
+
+case ${SITE:-} in "" | /*) ;; *) SITE=$PWD/$SITE ;; esac
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
@@ -46,7 +48,7 @@ fi
 step "Record a decision, then replace it"
 run git lifeline log --kind decision --summary "Queue jobs in Redis" --body "We run it already, for sessions."
 old=$(git lifeline history --kind decision -n 1 | cut -c 1-8)
-run git lifeline log --kind decision --summary "Queue jobs in Postgres" --replaces "$old" \
+run git lifeline log --kind decision --summary "Queue jobs in Postgres" --replaces "$old" --path jobs \
     --body "A job has to commit with its invoice, and Redis lost jobs in a failover."
 run git lifeline recall "why not redis for the queue?"
 commit "Start the ledger"
@@ -56,7 +58,8 @@ step "A second clone, and both write apart"
 git clone -q ../origin.git ../desktop
 cd ../desktop
 git lifeline init >/dev/null
-run git lifeline log --kind decision --summary "Retry webhooks three times" --body "The vendor drops one in fifty."
+run git lifeline log --kind decision --summary "Retry webhooks three times" --body "The vendor drops one in fifty." \
+    --path webhooks
 commit "Decide on retries"
 cd ../laptop
 run git lifeline log --kind open --summary "Do we round per line or per invoice?"
@@ -77,3 +80,7 @@ echo "Both clones hold the same $(git lifeline history | grep -c '') entries."
 step "What a fresh reader gets"
 cd ../desktop
 run git lifeline context
+if test -n "${SITE:-}"; then
+    step "A site for people who will never run the tool"
+    run git lifeline export --format html --out "$SITE"
+fi

@@ -29,7 +29,7 @@ _FIRST = (
 )
 _SPARING = "If the text is in no summary, goal or tried item, --spare-echoes keeps what repeats only those."
 _OUT_OF_REACH = (
-    "It cannot reach thread and branch names, stream events, clones that never sync, or the host's"
+    "It cannot reach thread and branch names, stream events, exports, clones that never sync, or the host's"
     " unreachable objects: ask the host's administrator for `git gc --prune=now`."
 )
 

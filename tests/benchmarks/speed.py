@@ -31,6 +31,7 @@ TARGETS = {
     "migrate": (1.25, 1.25, 1.0),
     "verify": (1.0, 2.0, 2.0),
 }
+FIRST_PAGE = ("index.html", "site.css", "site.js")
 SIZES = (100, 10_000, 50_000)
 SECONDS_PER_MEASUREMENT = 4
 serial = itertools.count()
@@ -330,6 +331,25 @@ def redaction_table(work):
     print(flush=True)
 
 
+def export_table(work):
+    repo = filled(work, 10_000, 10, [f"src/{n // 10}/{n}.py" for n in range(400)])
+    sites = (work / f"site{number}" for number in serial)
+    runs = {
+        "`verify`": lambda: cost(repo, [*US, "verify"]),
+        "`export --format html`": lambda: cost(repo, [*US, "export", "--format=html", "--out", next(sites)]),
+        "`export --format json`": lambda: cost(repo, [*US, "export", "--format=json"]),
+    }
+    costs = in_turn(*runs.values())
+    print("| At 10,000 entries | CPU time | Over `verify` |\n|---|---|---|")
+    for name, (seconds, _) in zip(runs, costs, strict=True):
+        print(f"| {name} | {seconds:.2f} s | {seconds / costs[0][0]:.1f} |")
+    site = next(work.glob("site*"))
+    first, index = (
+        sum((site / name).stat().st_size for name in names) for names in (FIRST_PAGE, ["search-index.js"])
+    )
+    print(f"\nThe first page loads {first / 1000:.0f} KB, and a search {index / 1e6:.1f} MB.\n", flush=True)
+
+
 def first_read(work):
     repo = filled(work, 10_000, 10)
     git(repo, "add", "-A")
@@ -367,7 +387,7 @@ def main():
     parser.add_argument("--peer", type=Path, required=True, help="a venv that holds lifeline-context 0.6.1")
     parser.add_argument("--sizes", type=int, nargs="+", default=SIZES)
     parser.add_argument(
-        "--only", nargs="+", choices=["peer", "scale", "marks", "hook", "redact", "clone", "pack"]
+        "--only", nargs="+", choices=["peer", "scale", "marks", "hook", "redact", "export", "clone", "pack"]
     )
     options = parser.parse_args()
     work = Path(tempfile.mkdtemp(prefix="lifeline-bench-"))
@@ -382,6 +402,7 @@ def main():
         "marks": lambda: marks_table(work),
         "hook": lambda: hook_table(work),
         "redact": lambda: redaction_table(work),
+        "export": lambda: export_table(work),
         "clone": lambda: first_read(work),
         "pack": lambda: packed_size(work),
     }
