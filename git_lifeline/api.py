@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
@@ -802,19 +802,39 @@ class Lifeline:
         return imported
 
     def import_records(
-        self, path: str | os.PathLike[str], *, strict: bool = False, allow_secret: bool = False
+        self,
+        path: str | os.PathLike[str],
+        *,
+        strict: bool = False,
+        allow_secret: bool = False,
+        statuses: Mapping[str, str] | None = None,
+        dry_run: bool = False,
     ) -> ImportedRecords:
-        """Import a folder of decision records, replacing the entries of those that have changed.
+        """Import a folder or a file of decision records, replacing the entries of those that have changed.
 
-        Files that cannot be read are left out; with `strict`, one of them stops it all.
+        Files that cannot be read are left out; with `strict`, one of them stops it all. `statuses` says what
+        the team's own words mean: `accepted`, `proposed`, `superseded` or `rejected`.
+        A `dry_run` stores nothing.
         """
-        from git_lifeline.importing.records.importer import import_records
+        from git_lifeline.importing.records.importer import import_records, preview
+        from git_lifeline.importing.records.source import holds_records
 
-        if not Path(path).is_dir():
-            raise InvalidInput(f"{path} is not a folder", hint="give the folder that holds the records")
-        with self._ledger(write=True) as ledger:
+        if not holds_records(Path(path)):
+            message = f"{path} is not a folder or a file of decision records"
+            raise InvalidInput(message, hint="check the path; for a LIFELINE.md, use import_view")
+        with (
+            preview(self._repo(), self.line, self._reporter)
+            if dry_run
+            else self._ledger(write=True) as ledger
+        ):
             return import_records(
-                ledger, Path(path), self._actor.agent, strict=strict, allow_secret=allow_secret
+                ledger,
+                Path(path),
+                self._actor.agent,
+                statuses or {},
+                strict=strict,
+                allow_secret=allow_secret,
+                dry_run=dry_run,
             )
 
     def export_json(self) -> Iterator[str]:

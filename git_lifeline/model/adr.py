@@ -1,5 +1,6 @@
 """The entries that stand for a decision record. Nothing in them depends on who imports it, or when."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from datetime import datetime, timedelta
 
@@ -11,10 +12,19 @@ AUTHOR = "decision records"
 REPLACED = "Changed: "
 
 
-def record_entry(kind: str, title: str, text: str, ts: datetime, file: str, *, linked: bool) -> Entry:
+def record_entry(
+    kind: str,
+    title: str,
+    text: str,
+    ts: datetime,
+    file: str,
+    *,
+    linked: bool,
+    more: Mapping[str, str] | None = None,
+) -> Entry:
     """Only the first block of a name counts, so ours go first, and nothing in `text` can pose as one."""
     blocks = (
-        bodies.map_block("labels", {"record": file}),
+        bodies.map_block("labels", {"record": file, **(more or {})}),
         bodies.list_block("paths", [file] if linked else []),
     )
     body = bodies.compose({}, "\n".join(filter(None, blocks)), text)
@@ -25,6 +35,11 @@ def file_of(entry: Entry) -> str | None:
     """The file that `entry` was imported from, if it was. A promoted copy belongs to its own source."""
     ours = entry.author == AUTHOR and entry.kind != "correction" and entry.body.startswith("labels:")
     return bodies.mapping(entry.body, "labels").get("record") if ours and not origins(entry.body) else None
+
+
+def part_of(entry: Entry) -> str:
+    """Its number or title, if its file holds many decisions."""
+    return bodies.mapping(entry.body, "labels").get("part", "")
 
 
 def is_linked(entry: Entry) -> bool:

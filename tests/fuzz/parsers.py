@@ -1,6 +1,6 @@
 """Coverage-guided fuzzing of our parsers. It needs atheris, and is not part of the tests.
 
-python tests/fuzz/parsers.py view|body|tombstone|record|stream CORPUS_DIR -max_total_time=180
+python tests/fuzz/parsers.py view|body|tombstone|record|log|rst|asciidoc|stream CORPUS_DIR -max_total_time=180
 """
 
 import sys
@@ -11,7 +11,7 @@ import atheris
 
 with atheris.instrument_imports(include=["git_lifeline"]):
     from git_lifeline.errors import InvalidInput
-    from git_lifeline.importing.records import record as records
+    from git_lifeline.importing.records import files, folder
     from git_lifeline.model import blob, gist, order, origin, secrets
     from git_lifeline.model import body as bodies
     from git_lifeline.model.checkpoint import Progress
@@ -63,8 +63,29 @@ def tombstone(data):
         ingest(Database.create(None), map(Item.of, [entry, SAMPLE]))
 
 
+def read_records(name, data):
+    with suppress(InvalidInput):
+        found = files.records_in(name, files.decoded(data))
+        links = folder.Folder(found)
+        for one in found:
+            assert one.title.strip() and "\n" not in one.key and one.text.encode() is not None
+            assert all(links.doubts(one))
+
+
 def record(data):
-    assert records.read("0001-a.md", data.decode(errors="replace")).title.strip()
+    read_records("0001-a.md", data)
+
+
+def log(data):
+    read_records("DECISIONS.md", data)
+
+
+def rst(data):
+    read_records("0001-a.rst", data)
+
+
+def asciidoc(data):
+    read_records("0001-a.adoc", data)
 
 
 def stream(data):
@@ -86,6 +107,20 @@ SEEDS = {
     ],
     record: [
         b"---\nstatus: accepted\ndate: 2020-01-02\n---\n# 1. A\n\n## Status\n\nSuperseded by [2](2-b.md)\n"
+    ],
+    log: [
+        b"# Decisions\n## D-1: A (2020-01-02)\n- **Why**: b\n## ~~B~~ [rejected]\nStatus: replaced by D-1\n",
+        b"[2020-01-02 10:00:00] - A\n## Decision\n* b\n## Decision\n* c\n",
+        b"|ID|Decision|Date|\n|-|-|-|\n|1|A|2020-01-02|\n",
+        b"## 2020-01-02\n- **A.** b\n  - Why: c\n",
+    ],
+    rst: [
+        b"PEP: 1\nTitle: A\n\nWhy\n===\n\n:doc:`b <c>` `d`_ |e|\n\n.. _d: f\n.. |e| image:: /badge/adr-x-y\n",
+        b"A\n#\n\n:Status: b\n\n.. list-table::\n\n   * - Date\n     - 1\n\n.. note:: c::\n\n   d\n",
+    ],
+    asciidoc: [
+        b'= A\n:status: b\n\n[cols="1,2"]\n|===\n|Date a|{status}\n|===\n'
+        b"* <<a#,b>> link:c[d]\n----\ne\n----\nf:: g"
     ],
     stream: [
         b'{"ts":"2026-01-01T00:00:00.000Z","kind":"cognitive","source":"s","type":"t","summary":"x"}',

@@ -6,7 +6,10 @@ from datetime import UTC, datetime
 import pytest
 
 from git_lifeline.errors import InvalidInput
+from git_lifeline.importing.records.source import holds_records
+from git_lifeline.model import adr
 from git_lifeline.model import body as bodies
+from git_lifeline.view.grammar import render
 from tests.world import SHARED_DATA, Clone
 
 
@@ -47,6 +50,7 @@ def test_each_status_becomes_its_entries(solo):
         "check 0002-queue.md: 0003-streams.md (proposed) claims to supersede it; its own status is followed",
         "imported 7 entries",
         "5 records: 1 accepted, 1 unmarked, 1 proposed, 1 superseded, 1 rejected",
+        "`git lifeline link --suggest` could tie 0 decisions to code",
     ]
     found = {state.entry.summary: state for state in solo.sdk.history()}
     queue = found["Queue"].entry
@@ -206,7 +210,7 @@ def test_one_bad_file_costs_only_itself(solo):
         "0002-latin.md": record("Café").encode("latin-1"),
         "0003-huge.md": record("Huge", why="x" * (1 << 20)),
         "0004-key.md": record("Key", why="ghp_" + "a" * 36),
-        "0005-other.adoc": "= Other",
+        "0005-other.org": "= Other",
         "0006-wide.md": record("Wide").encode("utf-16-le"),
     }
     with pytest.raises(InvalidInput, match=r"0002-latin\.md: it is not UTF-8"):
@@ -241,7 +245,83 @@ def test_public_folders(solo, folder, statuses, replaced):
     assert solo.sdk.import_records(SHARED_DATA / "adr" / folder).added == 0
 
 
-def test_one_record_is_refused_with_a_pointer_to_its_folder(solo):
-    solo.write("adr/0001-queue.md", "# Use a queue\n\nJobs get lost.\n")
-    said = solo.cli("migrate", "--from", "adr/0001-queue.md", status=1).stderr
-    assert "pass its folder: --from adr" in said and "restore" not in said
+def test_one_record_gets_the_id_that_its_folder_would_give(solo):
+    migrate(solo, FOLDER)
+    assert solo.sdk.import_records(solo.path / "docs/adr/0001-cron.md").added == 0
+
+
+@pytest.mark.parametrize("text", ["", '\ufeff\n{"entries": []}', "# Notes\n\n<!-- lifeline:end -->\n"])
+def test_a_view_or_an_export_is_no_record_whatever_its_name(tmp_path, text):
+    (tmp_path / "0001-a.md").write_text(text, "utf-8")
+    assert not holds_records(tmp_path / "0001-a.md")
+
+
+def test_a_dry_run_prints_a_table_and_stores_nothing(solo):
+    solo.write("adr/0001-queue.md", record("Queue", "Simmering"))
+
+    def files():
+        return {path: path.read_bytes() for path in solo.path.rglob("*") if path.is_file()}
+
+    before = files()
+    lines = solo.cli("migrate", "--from", "adr", "--dry-run", "--line", "new").stdout.splitlines()
+    assert lines[1].split() == ["0001-queue.md", "Queue", "unclear", "2024-03-14"]
+    assert "--status Simmering=accepted|" in lines[2] and files() == before
+
+
+def test_a_settled_word_is_remembered_until_it_is_settled_again(solo):
+    migrate(solo, {"0001-queue.md": record("Queue", "Simmering")})
+    settled = migrate(solo, statuses={"simmering": "accepted"})
+    assert standing(solo) == ids(settled) and migrate(solo).added == 0
+    migrate(solo, statuses={"Simmering": "rejected"})
+    assert standing(solo) == set() and migrate(solo).added == 0
+    migrate(solo, statuses={"simmering": "accepted"})
+    assert standing(solo) == ids(settled)
+    with pytest.raises(InvalidInput, match="does not give a word its status"):
+        migrate(solo, statuses={"simmering": "maybe"})
+
+
+def test_a_status_beside_the_record_can_retire_it_and_bring_it_back(solo):
+    solo.write("docs/adr/1-queue/README.md", "# Queue\n\n## Summary\n\nJobs get lost.\n")
+    for status in ("implemented", "withdrawn", "implemented", "withdrawn"):
+        result = migrate(solo, {"1-queue/kep.yaml": f"status: {status}\n"})
+        assert standing(solo) == (ids(result) if status == "implemented" else set())
+        assert migrate(solo).added == 0
+
+
+def test_a_log_that_was_one_entry_is_replaced_and_then_follows_its_edits(solo):
+    text = "# Decisions\n\n## Queue\n\nJobs get lost.\n\n## Cache\n\nPages are slow."
+    old = adr.record_entry("decision", "Decisions", text, datetime.now(UTC), "docs/DECISIONS.md", linked=True)
+    solo.write("old.md", b"".join(render([old])).decode())
+    solo.sdk.import_view(solo.path / "old.md")
+    solo.cli("pin", old.id)
+    first = migrate(solo, {"DECISIONS.md": text}, "docs")
+    assert [one.entry.id for one in solo.sdk.history() if one.pinned and not one.superseded] == [
+        first.records[0].id
+    ]
+    second = migrate(solo, {"DECISIONS.md": text.replace("slow", "too slow")}, "docs")
+    assert [one.change for one in second.records] == ["unchanged", "changed"]
+    assert ids(second) <= standing(solo) and not standing(solo) & {old.id, first.records[1].id}
+
+
+def test_undated_decisions_date_from_their_commits_across_a_move(solo):
+    text = "# Decisions\n"
+    for year, title in ((2020, "Queue"), (2021, "Cache")):
+        text += f"\n## {title}\n\nIt is simple.\n"
+        solo.write("DECISIONS.md", text)
+        solo.git("add", "-A")
+        solo.git("commit", "-m", title, "--date", f"{year}-05-06T12:00:00Z")
+    solo.git("mv", "DECISIONS.md", "decision-log.md")
+    solo.git("commit", "-m", "Move")
+    result = solo.sdk.import_records(solo.path / "decision-log.md")
+    assert [one.date for one in result.records] == ["2020-05-06", "2021-05-06"]
+
+
+def test_an_earlier_date_mends_an_entry_in_place(solo):
+    first = migrate(solo, {"1-queue/README.md": "# Queue", "1-queue/kep.yaml": "date: 2024-01-01"})
+    migrate(solo, {"1-queue/kep.yaml": "date: 2020-01-01"})
+    assert [(one.entry.id, one.entry.ts.year) for one in solo.sdk.history()] == [(*ids(first), 2020)]
+
+
+def test_an_import_counts_the_decisions_that_name_code(solo):
+    solo.commit("Code", {"src/queue.py": "pass"})
+    assert migrate(solo, {"0001-queue.md": record("Queue", why="See `src/queue.py`.")}).linkable == 1

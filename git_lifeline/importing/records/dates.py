@@ -7,6 +7,10 @@ from datetime import UTC, datetime
 _NAMES = (
     "january february march april may june july august september october november december",
     "janeiro fevereiro março abril maio junho julho agosto setembro outubro novembro dezembro",
+    "enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre",
+    "januar februar märz april mai juni juli august september oktober november dezember",
+    "janvier février mars avril mai juin juillet août septembre octobre novembre décembre",
+    "января февраля марта апреля мая июня июля августа сентября октября ноября декабря",
 )
 _MONTHS = {
     spelling: number
@@ -15,11 +19,12 @@ _MONTHS = {
     for spelling in (name, name[:3], name[:4])
 }
 _MONTH = rf"(?:{'|'.join(sorted(_MONTHS, key=len, reverse=True))})\b"
-_DAY, _YEAR, _GAP = r"\d\d?(?:st|nd|rd|th)?", r"(?:19|20)\d\d", r"(?:[ ,./-]{1,3}(?:of |de )?)"
+_DAY, _YEAR, _GAP = r"\d\d?(?:st|nd|rd|th|er)?", r"(?:19|20)\d\d", r"(?:[ ,./-]{1,3}(?:of |de )?)"
 DATE = re.compile(
     rf"""(?ix) (?<![^\W_]) (?:
         (?P<iso>{_YEAR}-\d\d-\d\d[T\ ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|\ ?[+-]\d\d:?\d\d)?)
-      | {_YEAR}[-‑–/._年]\ ?\d\d?[-‑–/._月]\ ?\d\d? | {_YEAR}[01]\d[0-3]\d
+      | {_YEAR}(?:[-‑–/._년]|\ ?年)\ ?\d\d?(?:[-‑–/._월]|\ ?月)\ ?\d\d?
+      | {_YEAR}[01]\d[0-3]\d
       | (?P<year_last>\d\d?[-/.]\ ?\d\d?[-/.]\ ?{_YEAR} | \d\d?/\d\d?/\d\d | \d\d\.\d\d\.\d\d)
       | (?:{_DAY}{_GAP})?{_MONTH}{_GAP}(?:{_DAY}{_GAP})?{_YEAR} | {_YEAR}{_GAP}{_MONTH}(?:{_GAP}{_DAY})?
       | {_YEAR}-[01]\d(?!-\d)

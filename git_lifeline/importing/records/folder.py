@@ -9,13 +9,15 @@ from pathlib import PurePosixPath
 from git_lifeline.importing.records.dates import DATE
 from git_lifeline.importing.records.outline import LINK
 from git_lifeline.importing.records.record import DecisionRecord, number, plain, slug
-from git_lifeline.importing.records.status import ACCEPTED, RETIRED, SUPERSEDED, UNCLEAR, UNMARKED
+from git_lifeline.importing.records.source import SUFFIXES
+from git_lifeline.importing.records.words import ACCEPTED, RETIRED, SUPERSEDED, UNCLEAR, UNMARKED
 from git_lifeline.model.text import clip
 
 _GUIDE = re.compile("readme|index|toc|summary|contributing|changelog|license|sidebar|agents|claude")
 _GENERIC = re.compile("m?adrs?|architectur(?:e|al)|decisions?|records?|log|proposal|rfc")
 _MENTION = re.compile(
-    r"(?i)(?:\b(?:by|[a-z]{0,2}dr|and|decision)|\A|[,:&])[ :#_\[-]*(\d{1,8})(?![^\W_]|\.\d)"
+    r"(?i)(?:(?<![a-z])(?:by|durch|p[ao]r|[a-z]{0,2}dr|and|decision|dec|d|rfc|[a-z][ei]p)|\A|[,:&])"
+    r"[ :#_\[-]*(\d{1,8})(?![a-z\d]|\.\d)"
 )
 
 
@@ -34,21 +36,26 @@ def why_not_a_record(record: DecisionRecord, *, among_numbered: bool) -> str | N
         return "a template"
     if not serial and words and all(map(_GUIDE.fullmatch, words)):
         return "an index or a guide"
-    if serial is None and not record.structured and (among_numbered or not words):
+    if serial is None and not (record.structured or record.part) and (among_numbered or not words):
         return "no number, status or decision"
     return None if record.text else "empty"
+
+
+def _home(record: DecisionRecord) -> str:
+    """The file or folder within which its number counts."""
+    return record.name if record.part else posixpath.dirname(record.name)
 
 
 class Folder:
     """Follows the records' references to each other, and collects what is in doubt."""
 
     def __init__(self, records: Sequence[DecisionRecord]) -> None:
-        self._records = {record.name: record for record in records}
+        self._records = {record.key: record for record in records}
         self._by_slug: dict[str, list[str]] = defaultdict(list)
         self._by_number: dict[int | None, list[str]] = defaultdict(list)
-        for name in self._records:
-            self._by_slug[slug(name).lower()].append(name)
-            self._by_number[number(name)].append(name)
+        for key, record in self._records.items():
+            self._by_slug[slug(record.name).lower()].append(key)
+            self._by_number[record.serial].append(key)
         self._claimants: dict[str, list[DecisionRecord]] = defaultdict(list)
         for record in records:
             for name in self._certain(record, record.claims):
@@ -64,28 +71,32 @@ class Folder:
             files = files or [word for word in re.findall(r"[\w./-]*\w", phrase) if self._is_file(word)]
             for file in files:
                 exact = posixpath.normpath(posixpath.join(here, file))
-                renamed = [] if "://" in file or ".." in file else self._numbered(number(file), here)
+                renamed = [] if "://" in file or ".." in file else self._numbered(number(file), record)
                 yield [exact] if exact in self._records else self._by_slug.get(slug(file).lower(), renamed)
-            for digits in [] if files else _MENTION.findall(DATE.sub("", phrase)):
-                yield self._numbered(int(digits), here)
+            numbers = [] if files else _MENTION.findall(DATE.sub("", phrase))
+            yield from (self._numbered(int(digits), record) for digits in numbers)
+            if record.part and not (files or numbers):
+                others = (one for one in self._records.values() if one.name == record.name)
+                yield from ([one.key] for one in others if one.title.lower() in phrase.lower())
 
     def _is_file(self, word: str) -> bool:
-        return word.lower().endswith(".md") or ("-" in word and word.lower() in self._by_slug)
+        name = posixpath.basename(word.lower())
+        return name.endswith(SUFFIXES) or ("-" in name and name in self._by_slug)
 
-    def _numbered(self, serial: int | None, here: str) -> list[str]:
-        names = [] if serial is None else self._by_number.get(serial, [])
-        return [name for name in names if posixpath.dirname(name) == here] or names
+    def _numbered(self, serial: int | None, near: DecisionRecord) -> list[str]:
+        keys = [] if serial is None else self._by_number.get(serial, [])
+        return [key for key in keys if _home(self._records[key]) == _home(near)] or keys
 
     def _certain(self, record: DecisionRecord, phrases: Sequence[str]) -> list[str]:
         found = (names[0] for names in self._references(record, phrases) if len(names) == 1)
-        return [name for name in dict.fromkeys(found) if name != record.name]
+        return [name for name in dict.fromkeys(found) if name != record.key]
 
     def successors(self, record: DecisionRecord) -> list[str]:
         """What a retired record names; or if it names nothing, the accepted records that claim it."""
         if any(True for _ in self._references(record, record.verdict.successors)):
             return self._certain(record, record.verdict.successors)
-        claimants = self._claimants[record.name] if record.verdict.status in RETIRED else []
-        return [other.name for other in claimants if other.verdict.status in (ACCEPTED, UNMARKED, SUPERSEDED)]
+        claimants = self._claimants[record.key] if record.verdict.status in RETIRED else []
+        return [other.key for other in claimants if other.verdict.status in (ACCEPTED, UNMARKED, SUPERSEDED)]
 
     def doubts(self, record: DecisionRecord) -> Iterator[str]:
         verdict, successors = record.verdict, self.successors(record)
@@ -99,11 +110,10 @@ class Folder:
         if len(successors) > 1:
             yield f"it has several successors ({', '.join(successors)}), so none is linked"
         for other in (
-            self._claimants[record.name] if verdict.status not in RETIRED and not verdict.doubt else ()
+            self._claimants[record.key] if verdict.status not in RETIRED and not verdict.doubt else ()
         ):
-            yield f"{other.name} ({other.verdict.status}) claims to supersede it; its own status is followed"
-        serial = number(record.name)
-        twins = self._numbered(serial, posixpath.dirname(record.name))
+            yield f"{other.key} ({other.verdict.status}) claims to supersede it; its own status is followed"
+        twins = self._numbered(record.serial, record)
         # Records named by date may well share one.
-        if len(twins) > 1 and twins[0] == record.name and not DATE.match(slug(record.name)):
+        if len(twins) > 1 and twins[0] == record.key and not DATE.match(slug(record.name)):
             yield f"its number is also that of {', '.join(twins[1:])}; each is imported"

@@ -1,19 +1,24 @@
 """Each record's date, from the commit that added it, and whether a checkout is behind."""
 
-from collections.abc import Sequence
+import posixpath
+import re
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
 
 from git_lifeline.errors import InvalidInput
 from git_lifeline.git import history
 from git_lifeline.git.objects import BadObject
-from git_lifeline.importing.records.files import decoded
+from git_lifeline.git.process import GitError
+from git_lifeline.importing.records.files import decoded, records_in
 from git_lifeline.ledger.open import Ledger
 from git_lifeline.model import adr
 from git_lifeline.model.entry import Entry
 from git_lifeline.model.order import from_micros
 
 _LAST_DATE = 1 << 36  # git allows dates that Python does not.
+_MAX_MOVES = 20
+_MOVES = "-z --format= --no-show-signature --no-relative --name-status --diff-filter=R -M70% -l2000"
 
 
 def _log(
@@ -24,14 +29,57 @@ def _log(
     return history.log(ledger.repo, revisions, *options, paths=paths)
 
 
-def first_commits(ledger: Ledger, folder: str) -> dict[str, datetime]:
-    """When each file under `folder` was first committed. Author dates are the same in every clone."""
-    commits = sorted(_log(ledger, ["HEAD"], [folder], "--diff-filter=A"), key=lambda commit: -commit.date)
-    return {
-        path: from_micros(min(commit.date, _LAST_DATE) * 10**6)
-        for commit in commits
-        for path in commit.changes
-    }
+def first_commits(ledger: Ledger, files: Collection[str]) -> dict[str, tuple[datetime, list[str]]]:
+    """When each file was first committed, and the paths that it has had. Clones agree on author dates."""
+    found: dict[str, tuple[datetime, list[str]]] = {}
+    trails = {file: [file] for file in files}
+    for _ in range(_MAX_MOVES):
+        if not trails:
+            break
+        folders = {posixpath.dirname(trail[-1]) or trail[-1] for trail in trails.values()}
+        commits = _log(ledger, ["HEAD"], sorted(folders) if len(folders) < 200 else [], "--diff-filter=A")
+        added = {path: one for one in sorted(commits, key=lambda one: -one.date) for path in one.changes}
+        births = {file: added[trail[-1]] for file, trail in trails.items() if trail[-1] in added}
+        for file, commit in births.items():
+            found[file] = min(_when(commit), found.get(file, (_when(commit),))[0]), trails[file]
+        moves = dict(_moves(ledger, {commit.id for commit in births.values()}))
+        trails = {
+            file: [*trail, moves[trail[-1]]]
+            for file, trail in trails.items()
+            if trail[-1] in moves and moves[trail[-1]] not in trail
+        }
+    return found
+
+
+def _moves(ledger: Ledger, commits: Collection[str]) -> Iterator[tuple[str, str]]:
+    """Each new path, with the old one."""
+    with suppress(GitError):  # A partial clone may be unable to fetch the files to compare.
+        if commits:
+            stdin = "".join(f"{commit}\n" for commit in sorted(commits)).encode()
+            output = ledger.repo.run("log", "--no-walk", "--stdin", *_MOVES.split(), stdin=stdin).checked()
+            fields = output.data.decode(errors="replace").split("\0")
+            yield from zip(fields[2::3], fields[1::3], strict=False)
+
+
+def first_mentions(ledger: Ledger, paths: Sequence[str], titles: Collection[str]) -> dict[str, datetime]:
+    """When each title first stood in the file that has had these paths."""
+
+    def letters(text: str) -> str:
+        return re.sub(r"[\W_]+", "", text)
+
+    found: dict[str, datetime] = {}
+    missing = {title: letters(title) for title in titles}
+    for commit in sorted(_log(ledger, ["HEAD"], paths), key=lambda commit: commit.date):
+        for blob in (blob for blob in commit.changes.values() if missing and blob.strip("0")):
+            with suppress(InvalidInput, BadObject):
+                text = letters(decoded(ledger.objects.read(blob)))
+                found |= {title: _when(commit) for title, wanted in missing.items() if wanted in text}
+                missing = {title: wanted for title, wanted in missing.items() if title not in found}
+    return found
+
+
+def _when(commit: history.Commit) -> datetime:
+    return from_micros(min(commit.date, _LAST_DATE) * 10**6)
 
 
 def is_ahead(ledger: Ledger, theirs: Entry, ours: Entry) -> bool:
@@ -42,13 +90,17 @@ def is_ahead(ledger: Ledger, theirs: Entry, ours: Entry) -> bool:
     paths = [adr.file_of(entry) or "" for entry in (theirs, ours)]
 
     def commit_with(entry: Entry, revisions: Sequence[str], *options: str) -> str | None:
+        file = adr.file_of(entry) or ""
         for commit in _log(ledger, revisions, paths, *options):
-            blob = commit.changes.get(adr.file_of(entry) or "", "")
+            blob = commit.changes.get(file, "")
             with suppress(InvalidInput, BadObject):
-                if blob.strip("0") and decoded(ledger.objects.read(blob)) == adr.text_of(entry):
+                text = decoded(ledger.objects.read(blob)) if blob.strip("0") else ""
+                if text and adr.text_of(entry) in (text, *(one.text for one in records_in(file, text))):
                     return commit.id
         return None
 
+    if adr.text_of(theirs) == adr.text_of(ours) and paths[0] == paths[1]:
+        return False
     if not (adr.is_linked(theirs) and adr.is_linked(ours)):
         return False
     later = commit_with(theirs, ["^HEAD"], "--branches", "--remotes")

@@ -1,26 +1,30 @@
-"""From a folder of decision records to entries in the ledger."""
+"""From decision records to entries in the ledger."""
 
 import unicodedata
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from pathlib import Path
 
+from git_lifeline.code.links.suggest import suggest
 from git_lifeline.credentials import redact
 from git_lifeline.errors import InvalidInput
-from git_lifeline.importing.records import git_dates
-from git_lifeline.importing.records.files import Found, read_folder
+from git_lifeline.git.repo import Repo
+from git_lifeline.importing.records import git_dates, versions, words
+from git_lifeline.importing.records.files import Found, read_files
 from git_lifeline.importing.records.folder import Folder
-from git_lifeline.importing.records.record import DecisionRecord, number, plain
-from git_lifeline.importing.records.status import PROPOSED, RETIRED, STATUSES, UNCLEAR
-from git_lifeline.importing.records.versions import Earlier, corrections, folder_key
+from git_lifeline.importing.records.record import DecisionRecord, plain, slug
+from git_lifeline.importing.records.versions import Earlier, folder_key
+from git_lifeline.importing.records.words import PROPOSED, RETIRED, STATUSES, UNCLEAR
 from git_lifeline.ledger.open import Ledger
 from git_lifeline.ledger.write import import_entries
 from git_lifeline.model import adr
 from git_lifeline.model.entry import Entry
 from git_lifeline.model.order import from_micros
 from git_lifeline.model.text import one_line
+from git_lifeline.report import Reporter
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +34,9 @@ class ImportedRecord:
     status: str
     change: str
     """`new`, `changed`, `unchanged`, or `behind` when the ledger has a later version."""
+    title: str = ""
+    date: str | None = None
+    """As YYYY-MM-DD, from the record or from git."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,51 +50,94 @@ class ImportedRecords:
     """About records that were imported all the same."""
     skipped: Sequence[str]
     problems: Sequence[str]
+    linkable: int = 0
+    """How many decisions `link --suggest` could tie to code. A dry run does not count them."""
+
+
+@contextmanager
+def preview(repo: Repo, line: str, reporter: Reporter) -> Iterator[Ledger]:
+    """A line in memory. Even a read may otherwise move refs, to take in what git has fetched."""
+    with closing(Ledger(repo, line, reporter, detached=True)) as ledger:
+        ledger.load(create=True)
+        yield ledger
 
 
 def import_records(
-    ledger: Ledger, path: Path, agent: str, *, strict: bool, allow_secret: bool
+    ledger: Ledger,
+    path: Path,
+    agent: str,
+    own_words: Mapping[str, str],
+    *,
+    strict: bool,
+    allow_secret: bool,
+    dry_run: bool,
 ) -> ImportedRecords:
-    folder = path.resolve()
-    found = _checked(path, read_folder(folder, ledger.reporter, allow_secret=allow_secret), strict=strict)
+    folder, only = _folder_and_file(path.resolve())
     prefix = _prefix(ledger, folder)
-    entries = _entries(ledger, found.records, folder, prefix)
+    own_words = versions.settled_words(ledger.catalog) | words.checked(own_words)
+    shelf = folder.name if prefix is None else prefix
+    found = read_files(folder, only, shelf, own_words, ledger.reporter, allow_secret=allow_secret)
+    _check(path, found, strict=strict)
+    dates = _dates(ledger, found.records, prefix)
+    entries = _entries(found.records, dates, folder, prefix)
     links = Folder(found.records)
-    doubts = [f"{one.name}: {doubt}" for one in found.records for doubt in (*one.doubts, *links.doubts(one))]
+    doubts = [f"{one.key}: {doubt}" for one in found.records for doubt in (*one.doubts, *links.doubts(one))]
     placed: list[ImportedRecord] = []
     batch: list[Entry] = []
-    with ledger.writing():
+    redated: list[Entry] = []
+    with nullcontext() if dry_run else ledger.writing():
         catalog, redacted = ledger.catalog, ledger.catalog.redacted_records()
-        earlier = Earlier(ledger, folder, prefix, list(entries.values()))
-        for record in found.records:
-            entry, status = entries[record.name], record.verdict.status
-            if catalog.tombstone(entry.id):
-                doubts.append(
-                    f"{record.name}: its entry {entry.id[:8]} is redacted, so this text is left out"
-                )
-                placed.append(ImportedRecord(record.name, entry.id, status, "unchanged"))
-                continue
-            versions = earlier.versions[entry.id]
-            fixes = list(corrections(catalog, entry, versions))
-            change = "changed" if fixes else "unchanged" if catalog.find(entry.id) else "new"
-            if change != "unchanged" and any(git_dates.is_ahead(ledger, other, entry) for other in versions):
-                doubts.append(f"{record.name}: the ledger has a later version, from commits that HEAD lacks")
-                placed.append(ImportedRecord(record.name, entry.id, status, "behind"))
-                continue
-            if change == "new" and adr.file_of(entry) in redacted and not versions:
-                ledger.reporter.notice(
-                    f"an earlier version of {record.name} was redacted, and it is now imported anew",
-                    hint=f"if it still has that text, redact {entry.id[:8]} before you push",
-                )
-            placed.append(ImportedRecord(record.name, entry.id, status, change))
-            batch += [entry, *fixes]
-            if status in RETIRED:
-                batch.append(_retirement(record, entry, [entries[name] for name in links.successors(record)]))
-        # What is here already keeps its bytes, though an undated record may since have been committed.
-        new = {entry.id: entry for entry in batch if not catalog.find(entry.id)}
-        added = import_entries(
-            ledger, new.values(), prefix or "decision records", agent, allow_secret=allow_secret
+        earlier = Earlier(
+            ledger,
+            folder,
+            prefix,
+            list(entries.values()),
+            retired={entries[one.key].id for one in found.records if one.verdict.status in RETIRED},
+            left_out={(prefix or "") + key.partition("#")[0] for key in found.problems},
+            is_whole=not only,
         )
+        for record in found.records:
+            entry, status = entries[record.key], record.verdict.status
+            others = earlier.versions[entry.id]
+            fixes = list(versions.corrections(catalog, entry, others, is_retired=status in RETIRED))
+            successors = [entries[key] for key in links.successors(record)]
+            ending = (
+                versions.retirement(catalog, _retirement(record, entry, successors))
+                if status in RETIRED
+                else None
+            )
+            row = catalog.find(entry.id)
+            is_ending = row and row.standing and ending and not catalog.find(ending.id)
+            change = "changed" if fixes or is_ending else "unchanged" if row else "new"
+            if catalog.tombstone(entry.id):
+                doubts.append(f"{record.key}: its entry {entry.id[:8]} is redacted, so this text is left out")
+                change = "unchanged"
+            elif change != "unchanged" and any(git_dates.is_ahead(ledger, other, entry) for other in others):
+                doubts.append(f"{record.key}: the ledger has a later version, from commits that HEAD lacks")
+                change = "behind"
+            else:
+                if change == "new" and adr.file_of(entry) in redacted and not (others or dry_run):
+                    ledger.reporter.notice(
+                        f"an earlier version of {record.name} was redacted, and it is now imported anew",
+                        hint=f"if it still has that text, redact {entry.id[:8]} before you push",
+                    )
+                batch += [entry, *fixes, *([ending] if ending else [])]
+                # The time is outside the id, and of two times the earlier counts.
+                if row and record.key in dates and entry.ts.date() < catalog.entry(entry.id).ts.date():
+                    redated.append(entry)
+                    change = "changed"
+            day = dates[record.key].date().isoformat() if record.key in dates else None
+            placed.append(ImportedRecord(record.name, entry.id, status, change, record.title, day))
+        batch += versions.withdrawals(
+            catalog, earlier.entries, {(prefix or "") + name for name in found.notes}
+        )
+        new = {entry.id: entry for entry in batch if not catalog.find(entry.id)}
+        added = len(new)
+        if not dry_run:
+            source = prefix or "decision records"
+            added = import_entries(
+                ledger, [*new.values(), *redated], source, agent, allow_secret=allow_secret
+            )
     counts = Counter(record.status for record in placed)
     return ImportedRecords(
         added,
@@ -97,21 +147,32 @@ def import_records(
         doubts + earlier.doubts,
         _listed(found.skipped),
         _listed(found.problems),
+        0 if dry_run else len(suggest(ledger)),
     )
+
+
+def _folder_and_file(path: Path) -> tuple[Path, Path | None]:
+    """A single file gets the name that it has when its folder is imported."""
+    if path.is_dir():
+        return path, None
+    has_own_folder = slug(f"{path.parent.name}/{path.name}") != path.stem
+    return path.parent.parent if has_own_folder else path.parent, path
 
 
 def _listed(files: Mapping[str, str]) -> list[str]:
     return [one_line(f"{redact(name)}: {why}") for name, why in sorted(files.items())]
 
 
-def _checked(path: Path, found: Found, *, strict: bool) -> Found:
+def _check(path: Path, found: Found, *, strict: bool) -> None:
     if found.problems and (strict or not found.records):
         hint = "mend those files" + (", or import the rest without --strict" if found.records else "")
         raise InvalidInput("\n".join(["nothing was imported:", *_listed(found.problems)[:20]]), hint=hint)
     if not found.records:
         message = "\n".join([f"{path} holds no decision records", *_listed(found.skipped)[:20]])
-        raise InvalidInput(message, hint="give the folder that has one Markdown file for each decision")
-    return found
+        hint = (
+            "give a record, a log of decisions or a folder of them, in Markdown, reStructuredText or AsciiDoc"
+        )
+        raise InvalidInput(message, hint=hint)
 
 
 def _prefix(ledger: Ledger, folder: Path) -> str | None:
@@ -122,23 +183,39 @@ def _prefix(ledger: Ledger, folder: Path) -> str | None:
     return unicodedata.normalize("NFC", "".join(f"{part}/" for part in folder.relative_to(tree).parts))
 
 
+def _dates(ledger: Ledger, records: Sequence[DecisionRecord], prefix: str | None) -> dict[str, datetime]:
+    """Each record's own date, or else that of the commit that added it."""
+    dates = {record.key: record.date for record in records if record.date}
+    undated: dict[str, list[DecisionRecord]] = {}
+    for record in records:
+        if prefix is not None and not record.date:
+            undated.setdefault(prefix + record.name, []).append(record)
+    for file, (added, paths) in git_dates.first_commits(ledger, undated).items():
+        titles = [record.title for record in undated[file] if record.part]
+        mentions = git_dates.first_mentions(ledger, paths, titles) if titles else {}
+        dates |= {record.key: mentions.get(record.title, added) for record in undated[file]}
+    return dates
+
+
 def _entries(
-    ledger: Ledger, records: Sequence[DecisionRecord], folder: Path, prefix: str | None
+    records: Sequence[DecisionRecord], dates: Mapping[str, datetime], folder: Path, prefix: str | None
 ) -> dict[str, Entry]:
-    committed: dict[str, datetime] = {}
-    if prefix is not None and not all(record.date for record in records):
-        committed = git_dates.first_commits(ledger, prefix or ".")
     entries = {}
     previous = next((record.date for record in records if record.date), from_micros(0))
-    for record in records:
-        file = (prefix or "") + record.name
+    for position, record in enumerate(records):
         previous = record.date or previous
         # The microseconds keep undated records in the order of their numbers.
-        tick = timedelta(microseconds=(number(record.name) or 0) % 10**6)
-        ts = record.date or committed.get(file, previous) + tick
+        tick = timedelta(microseconds=(record.serial or (position if record.part else 0)) % 10**6)
+        ts = record.date or dates.get(record.key, previous) + tick
         kind = "open" if record.verdict.status in (PROPOSED, UNCLEAR) else "decision"
-        entry = adr.record_entry(kind, record.title, record.text, ts, file, linked=prefix is not None)
-        entries[record.name] = replace(entry, dedup_key=folder_key(folder)) if prefix is None else entry
+        # The key may count twins, which would tie the id to the rest of the file.
+        part = record.part and (record.title if record.serial is None else str(record.serial))
+        more = {name: value for name, value in (("part", part), ("settled", record.settled)) if value}
+        file = (prefix or "") + record.name
+        entry = adr.record_entry(
+            kind, record.title, record.text, ts, file, linked=prefix is not None, more=more
+        )
+        entries[record.key] = replace(entry, dedup_key=folder_key(folder)) if prefix is None else entry
     return entries
 
 

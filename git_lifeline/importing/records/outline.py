@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import unquote
 
+from git_lifeline.importing.records import badges
 from git_lifeline.model.prose import markdown
 
 if TYPE_CHECKING:
@@ -23,7 +24,9 @@ STRUCK = "∅"
 _MAX_LINE = 1000
 _MAX_FRONT_MATTER = 1 << 15
 _WRAPPED = re.compile(r"(?i)\bby:?\n(?:⟨|\W?adr\W{0,2}\d|\d{1,4}\b(?![-/.]\d))")
-_DOCUMENT = re.compile(r"(?i)([^#?]*\.(?:mdx?|markdown|html))(?:[#?].*)?")
+_DOCUMENT = re.compile(r"(?i)([^#?]*\.(?:mdx?|markdown|html|rst|adoc))(?:[#?].*)?")
+_IMAGE = re.compile(r"""(?i)<img\s[^<>]*?src=["']([^"'<>]+)["'][^<>]*>""")
+_BADGE = "Status: "
 _STRUCK_OPEN, _STRUCK_CLOSE = re.compile(r"(?i)<(s|del|strike)\b"), re.compile(r"(?i)</(s|del|strike)\b")
 
 
@@ -35,17 +38,21 @@ class TextLine(NamedTuple):
     """Of a heading."""
 
 
-def outline(text: str) -> list[TextLine]:
+def outline(text: str, metadata: str = "") -> list[TextLine]:
+    """`metadata` is YAML from a file beside the record, and counts as front matter."""
     lines: list[TextLine] = []
     text = text.replace("\xa0", " ")  # On a Mac, typing `#` and a space easily gives a no-break one.
     front, text = markdown.split_front_matter(text)
-    if front:
-        lines += (TextLine(line[:_MAX_LINE], [FRONT_MATTER]) for line in _front_matter(front))
+    for source in filter(None, (front, metadata)):
+        lines += (TextLine(line[:_MAX_LINE], [FRONT_MATTER]) for line in _front_matter(source))
+    text = _IMAGE.sub(lambda image: _badge(image[1]) or image[0], text)
     headings: list[TextLine] = []
     for block, kind, level, _ in markdown.blocks(text, _inline):
         if kind == "code":
             continue
         for part in filter(None, (" ".join(part[:_MAX_LINE].split()) for part in block.split("\n"))):
+            if level and part.startswith(_BADGE) and f"\n{_BADGE}" in block:
+                level = 0  # A badge beside the title.
             # A wrapped "Superseded by" must stay with what it names.
             if lines and not (level or lines[-1].level) and _WRAPPED.search(f"{lines[-1].text}\n{part}"):
                 part = f"{lines.pop().text} {part}"[:_MAX_LINE]
@@ -76,6 +83,11 @@ def _front_matter(source: str) -> list[str]:
     ]
 
 
+def _badge(address: str) -> str:
+    status = badges.status_in(address)
+    return f"\n{_BADGE}{status} " if status else ""
+
+
 def _inline(tokens: Sequence["Token"]) -> str:
     parts: list[str] = []
     struck, linked = 0, False
@@ -94,6 +106,11 @@ def _inline(tokens: Sequence["Token"]) -> str:
         elif token.type == "link_open" and (file := _DOCUMENT.fullmatch(unquote(str(token.attrs["href"])))):
             parts.append(f"⟨{file[1]}|")
             linked = True
+        elif token.type == "image" and (badge := _badge(str(token.attrs["src"]))):
+            if linked and parts[-1].startswith("⟨"):  # Where a badge leads is no successor.
+                parts.pop()
+                linked = False
+            parts.append(badge)
         elif token.type in ("softbreak", "hardbreak") or html.lower().startswith("<br"):
             parts.append(" " if linked else "\n")
         elif token.type in ("text", "code_inline", "image"):

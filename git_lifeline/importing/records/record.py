@@ -1,38 +1,31 @@
 """A decision record's title, date and status, wherever its dialect keeps them."""
 
 import re
-from collections.abc import Iterator, Sequence
+import shlex
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import pairwise
 from pathlib import PurePosixPath
 
 from git_lifeline.importing.records import status as statuses
+from git_lifeline.importing.records import words
 from git_lifeline.importing.records.dates import DATE, readings
 from git_lifeline.importing.records.outline import FRONT_MATTER, LINK, STRUCK, TextLine, outline
-from git_lifeline.importing.records.status import RETIRED, UNCLEAR, UNMARKED, RecordStatus
+from git_lifeline.importing.records.status import RecordStatus
+from git_lifeline.importing.records.words import CHOICES, RETIRED, UNCLEAR, UNMARKED
+from git_lifeline.model.prose import labels
+from git_lifeline.model.prose.labels import is_named
+from git_lifeline.model.prose.sentences import terms
 from git_lifeline.model.text import clip, one_line
 
-_STATUS = r"(?:(?:decision|adr|current)[ _-])?(?:status|estado|statut|situação)(?: history)?"
-_DATE = (
-    r"(?:decision[ _-])?(?:date|data|datum|fecha)(?:[ _-](?:of decision|decided|accepted))?"
-    r"|decided(?: on)?"
-)
-_OTHER_DATE = (
-    r"(?:date[ _-])?(?:created|creation|proposed|(?:last[ _-])?(?:updated|modified))"
-    r"(?:[ _-](?:on|at|date))?"
-)
-_HISTORY = r"change ?log|(?:revision )?history"
-_LINKS = r"links|related(?: \w+)?|more information|references"
-_PARTS = (
-    r"(?:context|decision|consequences|problem|background|considered options|rationale|summary|motivation)"
-    r"(?: (?:and problem statement|statement|outcome|drivers))?"
-    r"|contexto|decisão|decisión|kontext|entscheidung"
-)
-_ABOUT = r"metadata|(?:document )?(?:information|details|control)|deciders|authors?|title|overview"
 _MAX_SECTION = 200
 _NEXT_LABEL = re.compile(
-    rf"(?i)(?:[|·•;,.] *| )(?=(?:status|{_DATE}|deciders|authors?|owners?|{_OTHER_DATE}) ?:)"
+    rf"(?i)(?:[|·•;,.] *| )(?=(?:status|{labels.DATE}|deciders|authors?|owners?|{labels.CREATED}"
+    rf"|{labels.UPDATED}) ?:)"
 )
+# Folders with these names hold a kind of document, whatever its status.
+_KINDS = ("rfc", "proposal", "review", "discussion", "open", "idea")
 _NOTICE = re.compile(
     r"(?i)\W*(?:\w+\W+)?(?:this (?:adr|decision|record|document|proposal) |super[sc]eded by\b)"
     r"|\W*deprecated\W*\Z"
@@ -58,6 +51,15 @@ class DecisionRecord:
     structured: bool
     """Whether it has a status, or any of a record's usual sections."""
     doubts: Sequence[str]
+    serial: int | None
+    settled: str = ""
+    """`word=status`, if the team's own word gave its status."""
+    part: str = ""
+    """In a file of many decisions, its number or title."""
+
+    @property
+    def key(self) -> str:
+        return f"{self.name}#{self.part}" if self.part else self.name
 
 
 def slug(name: str) -> str:
@@ -72,9 +74,14 @@ def number(name: str) -> int | None:
     return int(found[1]) if found else None
 
 
-def read(name: str, text: str) -> DecisionRecord:
-    lines = outline(text)
+def read(
+    name: str, text: str, metadata: str = "", shelf: str = "", own_words: Mapping[str, str] | None = None
+) -> DecisionRecord:
+    """`text` is Markdown, `metadata` the YAML beside it, and `shelf` the folder that `name` is in."""
+    own_words = own_words or {}
+    lines = outline(text, metadata)
     heading = _title_heading(lines)
+    is_alone = [line for line in lines if line.level == 1] == [heading] and not (heading and heading.under)
     # The title, and whatever heading stands above it, begins no section.
     top = {heading.text, *heading.under} if heading else set()
     lines = [
@@ -83,43 +90,71 @@ def read(name: str, text: str) -> DecisionRecord:
         if line is not heading
         for part in _labels_apart(line)
     ]
-    opening = [line for line in lines if all(_is(f"{FRONT_MATTER}|{_ABOUT}", above) for above in line.under)]
-    facts = opening + [line for line in lines if line.under and _is(f"{_STATUS}|{_DATE}", line.under[0])]
+    opening = [
+        line
+        for line in lines
+        if all(is_named(f"{FRONT_MATTER}|{labels.ABOUT}", above) for above in line.under)
+    ]
+    facts = opening + [
+        line for line in lines if line.under and is_named(f"{labels.STATUS}|{labels.DATE}", line.under[0])
+    ]
     links = [
-        line.text for line in facts + [line for line in lines if line.under and _is(_LINKS, line.under[-1])]
+        line.text
+        for line in facts + [line for line in lines if line.under and is_named(labels.LINKS, line.under[-1])]
     ]
 
-    stated = _stated(lines, facts)
+    written = _stated(lines, facts, own_words)
+    if statuses.verdict([line for place in written for line in place]).status == UNMARKED:
+        places = written + _shelved(f"{shelf}/{name}", own_words)
+    else:
+        places = written
+    stated = [[words.translated(line, own_words)[0] for line in place] for place in places]
+    used = [word for place in places for line in place if (word := words.translated(line, own_words)[1])]
     verdict = statuses.verdict([line for place in stated for line in place] + _banners(lines, links))
-    date, doubts = _date(name, lines, facts)
+    date, doubts = _date(name, lines, facts, stated)
     if len(said := {statuses.verdict(place).status for place in stated} - {UNMARKED, UNCLEAR}) > 1:
         doubts.append(f"its statuses disagree ({', '.join(sorted(said))}), and it counts as {verdict.status}")
     if verdict.status == UNCLEAR:
-        words = clip(plain(verdict.said), 60) or "(struck out)"
-        doubts.append(f"the status '{words}' is not understood, so it is left open")
+        doubts.append(_not_understood(plain(verdict.said)))
     return DecisionRecord(
         name,
         text,
-        _title(name, heading, lines, opening),
+        _title(name, heading, lines, opening, is_alone=is_alone),
         date,
         verdict,
         statuses.claims([*links, *(line for place in stated for line in place)]),
-        bool(stated) or any(_is(_PARTS, line.text) for line in lines),
+        bool(written) or any(is_named(labels.PARTS, line.text) for line in lines),
         doubts + ([verdict.doubt] if verdict.doubt else []),
+        number(name),
+        f"{used[0]}={own_words[used[0]]}" if used else "",
     )
+
+
+def _not_understood(said: str) -> str:
+    doubt = f"the status '{clip(said, 60) or '(struck out)'}' is not understood, so it is left open"
+    found = re.search(r"[^\W\d_]+(?:[ _-][^\W\d_]+){0,3}", said) or re.match(r"[^\s'\"]+", said)
+    if not found or statuses.verdict([found[0]]).status not in (UNCLEAR, UNMARKED):
+        return doubt
+    return f"{doubt}; settle it with --status {shlex.quote(found[0])}={'|'.join(CHOICES)}"
+
+
+def _shelved(path: str, own_words: Mapping[str, str]) -> list[list[str]]:
+    """The status that one of the two nearest folders is named for."""
+    for folder in PurePosixPath(path.lower()).parent.parts[:-3:-1]:
+        word = re.sub(r"[_-]", " ", folder).strip(" 0123456789.")
+        word = {"archive": "archived", "drafts": "draft"}.get(word, word)
+        if folder in own_words or (words.status_named(word) and word not in _KINDS):
+            return [[folder if folder in own_words else word]]
+    return []
 
 
 def plain(text: str) -> str:
     return one_line(LINK.sub(r"\2", text).replace(STRUCK, ""))
 
 
-def _is(names: str, heading: str) -> bool:
-    return bool(re.fullmatch(rf"(?i)[\W\d_]*+(?:{names})[\W_]*", heading))
-
-
 def _labels_apart(line: TextLine) -> list[str]:
     """`Status: accepted | Date: 2024-01-31` is two facts."""
-    labelled = re.match(r"[^:]{1,30}:", line.text) if FRONT_MATTER not in line.under else None
+    labelled = re.match(r"[^:：]{1,30}[:：]", line.text) if FRONT_MATTER not in line.under else None
     if not labelled:
         return [line.text]
     first, *others = _NEXT_LABEL.split(line.text[labelled.end() :])
@@ -130,6 +165,8 @@ def _labelled(names: str, lines: Sequence[TextLine]) -> Iterator[tuple[TextLine,
     """The value of each `Name: value`. A name alone on its line labels the next one."""
     label = re.compile(rf"(?i)[\W_]*+(?:{names})(?: ?[:：=]| [-–—] |\Z|(?= (?:\W*\w+\W*\Z|\w+ by |\d)))(.*)")
     for position, line in enumerate(lines):
+        if line.level and is_named(names, line.text):
+            continue
         if (found := label.match(line.text)) and (value := found[1].strip()):
             yield line, value
         elif found and not line.level and FRONT_MATTER not in line.under:
@@ -144,7 +181,7 @@ def _labelled(names: str, lines: Sequence[TextLine]) -> Iterator[tuple[TextLine,
 def _section(names: str, lines: Sequence[TextLine]) -> list[str]:
     """The lines directly under the first heading so named, unless that is about one of the options."""
     start = next(
-        (n for n, line in enumerate(lines) if line.level and _is(names, line.text) and _own(line)), None
+        (n for n, line in enumerate(lines) if line.level and is_named(names, line.text) and _own(line)), None
     )
     rest = [] if start is None else lines[start + 1 : start + _MAX_SECTION]
     end = next(
@@ -158,22 +195,31 @@ def _own(line: TextLine) -> bool:
     return not re.search(r"(?i)option|alternativ|example|template", " ".join(line.under))
 
 
-def _stated(lines: Sequence[TextLine], facts: Sequence[TextLine]) -> list[list[str]]:
+def _stated(
+    lines: Sequence[TextLine], facts: Sequence[TextLine], own_words: Mapping[str, str]
+) -> list[list[str]]:
     """What each place that gives a status says."""
-    section = _section(_STATUS, lines)
-    places = [[value] for line, value in _labelled(f"{_STATUS}|state", facts) if line.text not in section]
+    section = _section(labels.STATUS, lines)
+    places = [
+        [value] for line, value in _labelled(f"{labels.STATUS}|state", facts) if line.text not in section
+    ]
     if section:
-        places.append([re.sub(rf"(?i)^\W*{_STATUS} ?: *", "", line) for line in section])
+        places.append([re.sub(rf"(?i)^\W*(?:{labels.STATUS}) ?[:：] *", "", line) for line in section])
     if places:
         return places
     # Further down, a label may be about anything, so it must be the only one and make sense.
     elsewhere = [[value] for line, value in _labelled("status", lines) if _own(line)]
-    return elsewhere if len(elsewhere) == 1 and statuses.verdict(elsewhere[0]).status != UNCLEAR else []
+    said = [words.translated(value, own_words)[0] for (value,) in elsewhere]
+    return elsewhere if len(said) == 1 and statuses.verdict(said).status != UNCLEAR else []
 
 
 def _banners(lines: Sequence[TextLine], links: Sequence[str]) -> list[str]:
     """Notices outside the status, such as `> This ADR is deprecated` or a `superseded_by` field."""
     listed = [f"superseded by: {line}" for line in _section("super[sc]eded by", lines)[:5]]
+    ends = {line for above, line in pairwise(links) if line.islower() and re.search(r"( \w+){3},?\Z", above)}
+    links = [
+        line for line in links if line not in ends or " by" in line
+    ]  # Less the end of a wrapped sentence.
     texts = (re.sub(r"(?i)(?<=ded)[_-]?(?=by\b)", " ", text) for text in [*links, *listed])
     return [
         text
@@ -184,17 +230,17 @@ def _banners(lines: Sequence[TextLine], links: Sequence[str]) -> list[str]:
 
 
 def _date(
-    name: str, lines: Sequence[TextLine], facts: Sequence[TextLine]
+    name: str, lines: Sequence[TextLine], facts: Sequence[TextLine], stated: Sequence[Sequence[str]]
 ) -> tuple[datetime | None, list[str]]:
-    labelled = [value for _, value in _labelled(_DATE, facts)] + _section(_DATE, lines)[:1]
+    labelled = [value for _, value in _labelled(labels.DATE, facts)] + _section(labels.DATE, lines)[:1]
     labelled = [value for value in labelled if re.search(r"\d", value)]
     candidates = [
         *labelled,
         *([slug(name)] if DATE.match(slug(name)) else []),
-        *(value for _, value in _labelled(_OTHER_DATE, facts)),
+        *(value for names in (labels.CREATED, labels.UPDATED) for _, value in _labelled(names, facts)),
         *(line.text for line in facts if DATE.fullmatch(line.text)),
-        *(LINK.sub("", line) for place in _stated(lines, facts) for line in place),
-        *_section(_HISTORY, lines),
+        *(LINK.sub("", line) for place in stated for line in place),
+        *_section(labels.HISTORY, lines),
         *(value for line, value in _labelled("date", lines) if _own(line)),
     ]
     doubts: list[str] = []
@@ -214,27 +260,39 @@ def _date(
 
 def _title_heading(lines: Sequence[TextLine]) -> TextLine | None:
     """The first heading that says anything of its own, unless the record's sections have begun."""
+    sections = (labels.STATUS, labels.DATE, labels.PARTS, labels.HISTORY, labels.ABOUT, labels.OPENINGS)
     for line in (line for line in lines if line.level):
-        if _is(f"{_STATUS}|{_DATE}|{_PARTS}|{_HISTORY}|{_ABOUT}", line.text) or re.match(
-            r"(?i)status ?:", line.text
-        ):
+        if is_named("|".join(sections), line.text) or re.match(r"(?i)status ?:", line.text):
             return None
-        if not _is(r"adr|(?:architectur\w+ )?decision record(?: \(adr)?", line.text):
+        if not is_named(rf"adr|(?:architectur\w+ )?decision record(?: \(adr)?|{labels.CONTENTS}", line.text):
             return line
     return None
 
 
 def _title(
-    name: str, heading: TextLine | None, lines: Sequence[TextLine], opening: Sequence[TextLine]
+    name: str,
+    heading: TextLine | None,
+    lines: Sequence[TextLine],
+    opening: Sequence[TextLine],
+    *,
+    is_alone: bool,
 ) -> str:
+    """A heading beats a title field if it says much the same, or `is_alone` at the top level."""
+    fields = [value for _, value in _labelled(labels.TITLE, opening)]
+    headings = [heading.text] if heading else []
+    if headings and fields:
+        ours, theirs = terms(headings[0]), terms(fields[0])
+        is_alike = 2 * len(ours & theirs) > min(len(ours), len(theirs))
+        if not is_alike and (not is_alone or is_named(labels.DETAILS, headings[0])):
+            headings.insert(0, fields[0])
     from_name = re.sub(
         r"[_-]+", " ", re.sub(r"(?i)^(?:adr[ _-]?)?\d[\d_-]*(?![^\W_])|^\d{4}-\d\d-\d\d", "", slug(name))
     )
     from_name = from_name.strip()
     candidates = [
-        heading.text if heading else "",
-        *(value for _, value in _labelled("title", opening)),
-        *_section("title", lines)[:1],
+        *headings,
+        *fields,
+        *_section(labels.TITLE, lines)[:1],
         from_name[:1].upper() + from_name[1:],
     ]
     titles = (plain(candidate) for candidate in candidates)

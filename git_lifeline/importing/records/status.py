@@ -9,41 +9,38 @@ from typing import NamedTuple
 
 from git_lifeline.importing.records.dates import DATE, readings
 from git_lifeline.importing.records.outline import LINK, STRUCK
+from git_lifeline.importing.records.words import (
+    ACCEPTED,
+    DEPRECATED,
+    PROPOSED,
+    REJECTED,
+    RETIRED,
+    SUPERSEDED,
+    UNCLEAR,
+    UNMARKED,
+    WORDS,
+)
 
-ACCEPTED, PROPOSED = "accepted", "proposed"
-SUPERSEDED, DEPRECATED, REJECTED = "superseded", "deprecated", "rejected"
-UNMARKED, UNCLEAR = "unmarked", "unclear"
-RETIRED = (SUPERSEDED, DEPRECATED, REJECTED)
-STATUSES = (ACCEPTED, UNMARKED, PROPOSED, UNCLEAR, *RETIRED)
-
-_WORDS = {
-    REJECTED: "rejected|declined|withdrawn|abandoned|cancell?ed|dropped|discarded|denied|dismissed|dead"
-    "|not (?:accepted|approved|adopted)|won.?t (?:do|fix)|rejeitad[oa]|rechazad[oa]|abgelehnt|rejetée?",
-    SUPERSEDED: "super[sc]ee?ded|replaced|overridden|overruled|obsoleted(?= by)"
-    "|substitu[ií]d[oa]|reemplazad[oa]|ersetzt|abgelöst|remplacée?",
-    DEPRECATED: "depreci?ated|obsolet[eoa]d?|retired|outdated|reverted|reversed|revoked|archived|inactive"
-    "|no longer \\w+|descontinuad[oa]|veraltet|obsolète|dépréciée?",
-    PROPOSED: "proposed|proposal|draft(?:ed)?|pending|open|on[ -]hold|deferred|postponed|undecided|rfc|wip"
-    "|tbd|(?:in|under|for|needs)[ _-](?:review|discussion|consideration|evaluation)|(?:work )?in[ _-]progress"
-    "|review|discussion|awaiting|submitted|not yet (?:accepted|approved|decided)"
-    "|propost[oa]|rascunho|pendente|propuest[oa]|vorgeschlagen|entwurf|proposée?",
-    ACCEPTED: "accepted|approved|adopted|agreed|decided|implemented|active|final|done|completed?|ratified"
-    "|amended|current|confirmed|in (?:force|effect|use)"
-    "|aceit[oa]|aprovad[oa]|aceptad[oa]|aprobad[oa]|akzeptiert|angenommen|acceptée?",
-}
+_ITSELF = r"this(?: \w+)??(?: (?:adr|decision|record|document|proposal|design|approach|one|rfc|[a-z][ei]p))"
 _SUBJECT = (
-    r"(?:(?:note|warning|important|update)\W+)?(?:(?:this|it)(?: \w+){0,2}? (?:is|was|has(?: \w+)? been) )?"
+    rf"(?:(?:note|warning|important|update)\W+)?(?:(?:{_ITSELF}|this|it) (?:is|was|has(?: \w+)? been) )?"
 )
 _LEAD = re.compile(
     rf"(?i)[\W\d_]*+(?:(?:on|as of|since)\W+)?{_SUBJECT}(?:(?:now|later|fully|conditionally|provisionally) )?"
     r"(?P<partly>(?:partly|partially|in part|largely|mostly) )?"
-    rf"(?:{'|'.join(f'(?P<{status}>{words})' for status, words in _WORDS.items())})(?![^\W_])(?P<rest>.*)"
+    rf"(?:{'|'.join(f'(?P<{status}>{words})' for status, words in WORDS.items())})(?![^\W_])(?P<rest>.*)"
 )
-_BY = r"(?:by|with|por|pel[oa]|durch|par)\b"
+_BY = r"(?:by|with|por|pel[oa]|durch|par|на)\b"
 # After the first status, "Rejected alternatives" and "Open questions" are prose.
 _ONLY_DETAIL = re.compile(rf"(?i)[\W_]*(?:\Z|{_BY}|(?:on|at|since|as of|in (?:favou?r|part)|see)\b)|\W*⟨")
+_REFERENCE = re.compile(r"(?i)⟨|\b(?:adr|rfc|[a-z][ei]p)\W{0,2}\d")
+# A clause with a subject of its own, or about another record. A status word after it is about that.
+_OTHER_SUBJECT = re.compile(
+    rf"(?i)(?!\W*{_ITSELF} (?:was|has been) )(?:\W*(?:the|an?|our|its?|this|these|we|all|some|any)\b"
+    r"|.*\b(?:is|are|was|were|ha(?:s|ve)|super[sc]edes|replaces|amends)\b)"
+)
 _PARTLY = re.compile(r"(?i)\W*(?:partly|partially|in part)\b")
-_CLAUSE = re.compile(r"(?:⟨[^⟨⟩]*⟩|[^,;.|(→—–>&])+")
+_CLAUSE = re.compile(r"(?:⟨[^⟨⟩]*⟩|[^,;.|(→—–>&（、，。；])+")
 _CLAIM = re.compile(
     r"(?i)(?:^[\W\d_]*+|[,;.(—–] ?)(?:this \w+ )?(?:super[sc]ee?des|replaces|overrides)\b(.*)"
 )
@@ -71,10 +68,12 @@ class RecordStatus(NamedTuple):
 
 
 def statements(lines: Sequence[str]) -> Iterator[StatusClaim]:
-    first = True
+    first, before = True, ""
     for number, line in enumerate(lines):
         if re.match(r"\[ ?\]|☐", line):
             continue
+        if not line[:1].islower() or lines[number - 1].endswith("."):
+            before = ""  # Otherwise a wrapped sentence goes on.
         dates = [readings(found[0]) for found in DATE.finditer(LINK.sub("", line))]
         when = dates[0][0] if len(dates) == 1 and len(dates[0]) == 1 else None
         plain = _EMOJI.sub(
@@ -82,17 +81,24 @@ def statements(lines: Sequence[str]) -> Iterator[StatusClaim]:
         )
         plain = re.sub(r"(?i) (?:-|/|or|and|but|then) |(?<=[a-z]{4})/(?=[a-z]+ed\b)", "; ", plain)
         for clause in _CLAUSE.finditer(plain):
-            found = _LEAD.match(LINK.sub("⟨⟩", DATE.sub("", clause[0])))
+            words, said = LINK.sub("⟨⟩", DATE.sub("", clause[0])), plain[clause.start() :].strip()
+            if plain[: clause.start()].endswith((".", "。")) and not re.match(r"(?i) ?it\b|\w", words):
+                before = ""
+            found = _LEAD.match(words)
             if not found or not (first or _ONLY_DETAIL.match(found["rest"])):
+                before = before if _OTHER_SUBJECT.match(before) or len(words.split()) < 2 else words
                 continue
-            status = next(status for status in _WORDS if found[status])
-            said = plain[clause.start() :].strip()
+            status = next(status for status in WORDS if found[status])
             after = said.partition(found[status])[2]
             if status == SUPERSEDED and _UNFILLED.match(after):
+                continue
+            is_backed = first or dates or _REFERENCE.search(after)
+            if status in RETIRED and before and (_OTHER_SUBJECT.match(before) or not is_backed):
                 continue
             partly = status in RETIRED and bool(found["partly"] or _PARTLY.match(after))
             yield StatusClaim(ACCEPTED if partly else status, number, said, when, partly)
             first = False
+            before = found["rest"] if _OTHER_SUBJECT.match(found["rest"]) else before
 
 
 def verdict(lines: Sequence[str]) -> RecordStatus:

@@ -3,11 +3,13 @@
 import os
 import posixpath
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
+from git_lifeline.importing.records.words import CHOICES
 from git_lifeline.ledger.open import Ledger
 from git_lifeline.model import adr
+from git_lifeline.model import body as bodies
 from git_lifeline.model.digest import sha256
 from git_lifeline.model.entry import Entry
 from git_lifeline.store.catalog import Catalog
@@ -19,29 +21,77 @@ def folder_key(folder: Path) -> str:
     return f"records:{sha256(os.fsencode(folder))[:12]}"
 
 
+def imported_entries(catalog: Catalog) -> list[Entry]:
+    return [entry for entry in mentioning(catalog, adr.AUTHOR) if adr.file_of(entry)]
+
+
+def settled_words(catalog: Catalog) -> dict[str, str]:
+    """The team's own status words, as earlier imports were told them."""
+    words = {}
+    for entry in imported_entries(catalog):
+        word, _, status = bodies.mapping(entry.body, "labels").get("settled", "").rpartition("=")
+        if word and status in CHOICES and not any(_replacements(catalog, entry)):
+            words[word] = status
+    return words
+
+
 class Earlier:
     """The entries of earlier imports, matched with the records that are there now."""
 
-    def __init__(self, ledger: Ledger, folder: Path, prefix: str | None, now: Sequence[Entry]) -> None:
+    def __init__(
+        self,
+        ledger: Ledger,
+        folder: Path,
+        prefix: str | None,
+        now: Sequence[Entry],
+        *,
+        retired: Collection[str],
+        left_out: Collection[str],
+        is_whole: bool,
+    ) -> None:
+        """`retired` has ids, and `left_out` files. Unless `is_whole`, only one file was read."""
         self.versions: dict[str, list[Entry]] = defaultdict(list)
         """For the id of a record as it is now, its other versions."""
         self.doubts: list[str] = []
 
-        imported = [entry for entry in mentioning(ledger.catalog, adr.AUTHOR) if adr.file_of(entry)]
+        imported = imported_entries(ledger.catalog)
         root, ours = ledger.repo.root, [entry for entry in imported if adr.is_linked(entry)]
         if prefix is None:
             root, ours = folder, self._of_outside_folder(folder, imported, now)
-        by_file = {_file(entry): entry for entry in now}
-        seen = set(map(_file, ours))
-        arrivals = [entry for file, entry in by_file.items() if file not in seen]
-        for old in ours:
+        self.entries = ours
+        by_file = defaultdict(list)
+        for entry in now:
+            by_file[_file(entry)].append(entry)
+        seen, current = set(map(_file, ours)), {entry.id for entry in now}
+        standing = {entry.id for entry in ours if ledger.catalog.row(entry.id).standing}
+        places = set(map(_place, ours))
+        arrivals = [entry for entry in now if _file(entry) not in seen]
+        for old in (old for old in ours if old.id not in current):
             file, inside = _file(old), _file(old).startswith(prefix or "")
-            new = by_file.get(file)
-            if not new and not os.path.lexists(root / file) and ledger.catalog.row(old.id).standing:
+            here, new = by_file[file], None
+            if here and adr.part_of(old):
+                others = [entry for entry in here if entry.id not in standing]
+                new = next((entry for entry in others if _place(entry) == _place(old)), None)
+                if not new and old.id in standing:
+                    new = _renamed(
+                        old, others, [one for one in others if _place(one) not in places], inside=True
+                    )
+                    if not new and file not in left_out:
+                        self.doubts.append(
+                            f"{file}: '{old.summary}' is gone, and its entry {old.id[:8]} still stands"
+                        )
+            elif here:
+                # An entry can have only one successor, so of a log's decisions it is the first in force.
+                new = min(here, key=lambda entry: (entry.id in retired, entry.kind != "decision"))
+                if len(here) > 1 and old.id in standing:
+                    self.doubts.append(
+                        f"{file}: it was one entry, whose pins and links go to '{new.summary}'"
+                    )
+            elif not os.path.lexists(root / file) and old.id in standing:
                 new = _renamed(old, now, arrivals, inside=inside)
-                if inside and not new:
+                if inside and is_whole and not new:
                     self.doubts.append(f"{file}: the file is gone, and its entry {old.id[:8]} still stands")
-            if new and new.id != old.id:
+            if new:
                 self.versions[new.id].append(old)
 
     def _of_outside_folder(
@@ -66,8 +116,12 @@ def _file(entry: Entry) -> str:
     return adr.file_of(entry) or ""
 
 
+def _place(entry: Entry) -> tuple[str, str]:
+    return _file(entry), adr.part_of(entry)
+
+
 def _renamed(old: Entry, now: Sequence[Entry], arrivals: Sequence[Entry], *, inside: bool) -> Entry | None:
-    """Where a file went: the one record with its text, or the one new file that is plainly it."""
+    """Where a record went: the one with its text, or the one new record that is plainly it."""
     text, name = adr.text_of(old), posixpath.basename(_file(old))
     lines = set(text.split("\n"))
 
@@ -84,12 +138,45 @@ def _renamed(old: Entry, now: Sequence[Entry], arrivals: Sequence[Entry], *, ins
     return matches[0] if len(matches) == 1 else None
 
 
-def corrections(catalog: Catalog, new: Entry, versions: Sequence[Entry]) -> Iterator[Entry]:
+def _replacements(catalog: Catalog, entry: Entry) -> Iterator[Entry]:
+    return (one for one in _ours(catalog, entry.id) if one.summary.startswith(adr.REPLACED))
+
+
+def _ours(catalog: Catalog, id_: str) -> list[Entry]:
+    """The standing corrections of an entry that imports wrote."""
+    return [catalog.entry(row.id) for row in catalog.corrections_of(id_) if row.author == adr.AUTHOR]
+
+
+def retirement(catalog: Catalog, entry: Entry) -> Entry | None:
+    """`entry`, as it must be written to count. If a person undid it, that holds, but not if an import did."""
+    while _ours(catalog, entry.id):
+        entry = adr.repeated(entry, entry.id)
+    is_retired = any(not one.summary.startswith(adr.REPLACED) for one in _ours(catalog, entry.parents[0]))
+    adds_nothing = (
+        is_retired and "replaced-by" not in bodies.fields(entry.body) and not catalog.find(entry.id)
+    )
+    return None if adds_nothing else entry
+
+
+def withdrawals(catalog: Catalog, earlier: Sequence[Entry], notes: Collection[str]) -> Iterator[Entry]:
+    """Corrections for the entries of files that were taken for records, and are only `notes`."""
+    for old in earlier:
+        if _file(old) in notes and catalog.row(old.id).standing:
+            yield adr.correction(old, adr.REPLACED + old.summary, f"{_file(old)} is not a decision record.")
+
+
+def corrections(
+    catalog: Catalog, new: Entry, versions: Sequence[Entry], *, is_retired: bool
+) -> Iterator[Entry]:
     """What it takes for `new` to be the record's one version. What people corrected stays corrected."""
-    for row in catalog.corrections_of(new.id):
-        if row.author == adr.AUTHOR and row.summary.startswith(adr.REPLACED):
+    for one in _ours(catalog, new.id):
+        if one.summary.startswith(adr.REPLACED):
             why = f"The file {adr.file_of(new)} has this text again."
-            yield _fresh(catalog, adr.correction(catalog.entry(row.id), f"Restored: {new.summary}", why))
+        elif not is_retired:
+            why = f"The status of {adr.file_of(new)} does not retire it."
+        else:
+            continue
+        yield _fresh(catalog, adr.correction(one, f"Restored: {new.summary}", why))
     for old in (old for old in versions if catalog.row(old.id).standing):
         why = f"The record is now as in {adr.file_of(new)}."
         yield _fresh(catalog, adr.correction(old, adr.REPLACED + old.summary, why, new))

@@ -29,7 +29,7 @@ def split_front_matter(text: str) -> tuple[str, str]:
 
 
 @cache
-def _parser() -> "MarkdownIt":
+def parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
     return MarkdownIt("commonmark").enable(["table", "strikethrough"])
@@ -37,7 +37,7 @@ def _parser() -> "MarkdownIt":
 
 def blocks(text: str, inline: Callable[[Sequence["Token"]], str]) -> Iterator[Block]:
     """`inline` turns the spans of a paragraph, heading or cell into text."""
-    tokens = _parser().parse(text)
+    tokens = parser().parse(text)
     rows: list[list[str]] = []
     depth = 0
     for position, token in enumerate(tokens):

@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
-from git_lifeline.model.prose import markdown, sentences
+from git_lifeline.model.prose import labels, markdown, sentences
 from git_lifeline.model.prose.markdown import Block
 
 if TYPE_CHECKING:
@@ -23,6 +23,7 @@ class Part(Enum):
         r"|more information|further reading|definitions?|terms|terminology|vocabulary|glossary|examples?"
         r"|confirmation|validation|compliance|appendix.*|(?:open |unresolved )?questions|non[- ]goals"
         r"|out of scope|next steps|follow[- ]up.*|stakeholders|participants|technical story"
+        rf"|release signoff checklist|copyright|(?!data$)(?:{labels.STATUS}|{labels.DATE})"
     )
     OPTIONS = (
         r".*\b(?:options|alternatives?|alternativas|alternativen|opções|opciones|optionen|candidates)\b.*"
@@ -39,22 +40,22 @@ class Part(Enum):
     )
     RATIONALE = (
         r"(?:decision )?(?:rationales?|reasons?|reasoning|justifications?|arguments?)\b.*|why\b.*"
-        r"|justificativa|justificación|motivos?|begründung|理由"
+        r"|justificativa|justificación|motivos?|begründung|理由|根拠|原因|обоснование"
     )
     CONTEXT = (
         r"(?:the )?(?:context[eo]?|kontext|problem[ae]?|background|motivation|issue|introduction)\b.*"
-        r"|decision context|current (?:state|situation)|背景|контекст"
+        r"|decision context|current (?:state|situation)|背景|コンテキスト|上下文|контекст"
     )
     DECISION = (
         r"(?:the |our |final |proposed |chosen |architectur\w+ )?"
         r"(?:decisions?|solution|proposal|resolution|outcome|recommendation|conclusion|approach|design)\b.*"
-        r"|chosen option|decisão|decisión|décision|decisione|entscheidung|besluit|决策|决定|決定|решение"
+        rf"|chosen option|besluit|{labels.DECISION}"
     )
     CONSEQUENCES = (
         r"(?:consequences?|impacts?|implications?|results?)\b.*|consequências|consecuencias|conséquences"
         r"|konsequenzen|后果|結果|последствия"
     )
-    SUMMARY = r"summary|abstract|overview|tl;?dr"
+    SUMMARY = r"summary|abstract|overview|tl;?dr|simple summary|概要|摘要"
     OTHER = r".*"
 
 
@@ -89,6 +90,7 @@ _FACT = re.compile(
     r"(?i)(?:(?:\w+ )?(?:status|date|updated|created|modified)|deciders|decision[- ]makers|authors?|owners?"
     r"|consulted|informed|reviewers?|tags|technical story|ticket|story|jira|(?:\w+ )?issue(?=: ?\S+$))"
     r"(?: ?:| \d{4}-| (?:accepted|proposed)$)|(?:super[sc]ede[sd]|amend(?:s|ed))\b(?: by|:| \[?(?:adr|\d))"
+    rf"|(?!data\b)(?:{labels.STATUS}|{labels.DATE}|{labels.CREATED}|feature name|rfc pr) ?[:：]"
 )
 # What templates leave for the writer to replace, and what writers leave in its place.
 _PROMPT = re.compile(
@@ -110,6 +112,7 @@ def is_bare_lead_in(text: str) -> bool:
 @lru_cache(maxsize=256)
 def part_named(heading: str) -> Part:
     name = re.sub(r"^[\W\d_]+|[\W_]+$", "", heading.lower())[:100]
+    name = re.sub(r"(?<=[^ -~]) ?[(（/] ?[a-z ]+$", "", name)  # Its translation, as in `背景 (Context)`.
     return next(part for part in Part if re.fullmatch(part.value, name))
 
 
