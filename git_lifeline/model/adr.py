@@ -57,5 +57,14 @@ def correction(target: Entry, summary: str, why: str, successor: Entry | None = 
     return Entry(kind="correction", author=AUTHOR, summary=summary, body=body, parents=[target.id], ts=ts)
 
 
+def pin(target: Entry, earlier: Entry) -> Entry:
+    """Carries over `earlier`, the pin of the entry that `target` replaces."""
+    body = bodies.compose({"pin": target.id}, "Its earlier version was pinned.")
+    ts = max(target.ts, earlier.ts) + timedelta(microseconds=1)
+    return Entry(
+        kind="note", author=AUTHOR, summary=f"pin: {target.summary}", body=body, parents=[target.id], ts=ts
+    )
+
+
 def repeated(entry: Entry, twin: str) -> Entry:
     return replace(entry, body=bodies.compose({}, entry.body, f"repeats: {twin}"), id="")

@@ -12,7 +12,7 @@ SUFFIXES = (*MARKDOWN, *ASCIIDOC, *RST)
 _HEAD = 1 << 21
 # Any one of these may be all that is left of a damaged view.
 _VIEW = (
-    rb"(?m)\A\s*(?:\{|\Z|# LIFELINE(?: \xe2\x80\x94.*)?\r?$)"
+    rb"(?m)\A\s*(?:[{\x00]|\Z|# LIFELINE(?: \xe2\x80\x94.*)?\r?$)"
     rb"|^### #\d+\W+\d{4}-\d\d-\d\dT|^- \*\*id\*\*: \w{64}"
 )
 

@@ -180,6 +180,9 @@ def corrections(
     for old in (old for old in versions if catalog.row(old.id).standing):
         why = f"The record is now as in {adr.file_of(new)}."
         yield _fresh(catalog, adr.correction(old, adr.REPLACED + old.summary, why, new))
+        # Links follow a replacement by themselves, but pins do not.
+        if (pins := catalog.pins_of(old.id)) and not catalog.pins_of(new.id):
+            yield _fresh(catalog, adr.pin(new, catalog.entry(pins[0].id)))
 
 
 def _fresh(catalog: Catalog, entry: Entry) -> Entry:
