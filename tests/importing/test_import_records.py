@@ -325,3 +325,10 @@ def test_an_earlier_date_mends_an_entry_in_place(solo):
 def test_an_import_counts_the_decisions_that_name_code(solo):
     solo.commit("Code", {"src/queue.py": "pass"})
     assert migrate(solo, {"0001-queue.md": record("Queue", why="See `src/queue.py`.")}).linkable == 1
+
+
+def test_a_redacted_text_stays_out_when_it_is_read_another_way(solo):
+    first = migrate(solo, {"0001-queue.md": record("Queue", "Simmering")})
+    solo.sdk.redact(first.records[0].id, "It names a client.")
+    again = migrate(solo, statuses={"simmering": "accepted"})
+    assert again.added == 0 and "is redacted" in again.doubts[0]

@@ -54,7 +54,9 @@ def _lines(text: str) -> Iterator[str]:
         ):
             next(lines)
             yield f"\n{'#' * ('=-~^'.index(following[0]) + 1)} {_inline(line, attributes)}\n"
-        elif number == header_end and (found := re.fullmatch(r"(?:v?[\d.]+, )?(\d{4}-[\d-]+)(?::.*)?", line)):
+        elif number == header_end and (
+            found := re.fullmatch(r"(?:[vV]?[\d.]+, )?(\d{4}-[\d-]+)(?::.*)?", line)
+        ):
             yield f"\nDate: {found[1]}\n"  # The revision line.
         else:
             yield _text(_inline(line, attributes))

@@ -68,6 +68,7 @@ def read_files(
                 found.skipped[name] = "a view; import it by its own name"
             elif not (records := records_in(name, _text(name, path), _metadata(path), shelf, words)):
                 found.skipped[name] = "an index, or a log with no decision yet"
+                found.notes.add(name)
             elif not only and (what := _why_a_note(path, records[0])):
                 found.skipped[name] = what
                 found.notes.add(name)
@@ -114,7 +115,7 @@ def records_in(
         while part in records:
             part = f"{first} ({len(records) + 1})" if part == first else f"{part}+"
         record = read(name, tidy_body(entry.text), "", shelf, words)
-        records[part] = replace(record, title=title, serial=entry.serial, part=part)
+        records[part] = replace(record, title=title, serial=entry.serial, part=part, whole=text)
     return list(records.values())
 
 

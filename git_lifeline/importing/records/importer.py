@@ -15,7 +15,7 @@ from git_lifeline.git.repo import Repo
 from git_lifeline.importing.records import git_dates, versions, words
 from git_lifeline.importing.records.files import Found, read_files
 from git_lifeline.importing.records.folder import Folder
-from git_lifeline.importing.records.record import DecisionRecord, plain, slug
+from git_lifeline.importing.records.record import DecisionRecord, plain, possible_titles, slug
 from git_lifeline.importing.records.versions import Earlier, folder_key
 from git_lifeline.importing.records.words import PROPOSED, RETIRED, STATUSES, UNCLEAR
 from git_lifeline.ledger.open import Ledger
@@ -87,6 +87,7 @@ def import_records(
     redated: list[Entry] = []
     with nullcontext() if dry_run else ledger.writing():
         catalog, redacted = ledger.catalog, ledger.catalog.redacted_records()
+        any_redacted = bool(catalog.redacted())
         earlier = Earlier(
             ledger,
             folder,
@@ -109,8 +110,10 @@ def import_records(
             row = catalog.find(entry.id)
             is_ending = row and row.standing and ending and not catalog.find(ending.id)
             change = "changed" if fixes or is_ending else "unchanged" if row else "new"
-            if catalog.tombstone(entry.id):
-                doubts.append(f"{record.key}: its entry {entry.id[:8]} is redacted, so this text is left out")
+            is_suspect = adr.file_of(entry) in redacted or (prefix is None and any_redacted)
+            readings = _readings(record, entry) if is_suspect and not row else [entry.id]
+            if gone := next(filter(catalog.tombstone, readings), None):
+                doubts.append(f"{record.key}: its entry {gone[:8]} is redacted, so this text is left out")
                 change = "unchanged"
             elif change != "unchanged" and any(git_dates.is_ahead(ledger, other, entry) for other in others):
                 doubts.append(f"{record.key}: the ledger has a later version, from commits that HEAD lacks")
@@ -217,6 +220,15 @@ def _entries(
         )
         entries[record.key] = replace(entry, dedup_key=folder_key(folder)) if prefix is None else entry
     return entries
+
+
+def _readings(record: DecisionRecord, entry: Entry) -> Iterator[str]:
+    """The ids that the same text has when it is read another way. What was redacted must not come back."""
+    file, text = adr.file_of(entry) or "", record.whole or record.text
+    for kind in ("decision", "open"):
+        yield replace(entry, kind=kind, id="").id
+        for title in {record.title, *possible_titles(record.name, text)}:
+            yield adr.record_entry(kind, title, text, entry.ts, file, linked=adr.is_linked(entry)).id
 
 
 def _retirement(record: DecisionRecord, entry: Entry, successors: Sequence[Entry]) -> Entry:

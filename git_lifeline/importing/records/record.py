@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 from itertools import pairwise
 from pathlib import PurePosixPath
 
@@ -56,6 +57,8 @@ class DecisionRecord:
     """`word=status`, if the team's own word gave its status."""
     part: str = ""
     """In a file of many decisions, its number or title."""
+    whole: str = ""
+    """The text of that file."""
 
     @property
     def key(self) -> str:
@@ -146,6 +149,13 @@ def _shelved(path: str, own_words: Mapping[str, str]) -> list[list[str]]:
         if folder in own_words or (words.status_named(word) and word not in _KINDS):
             return [[folder if folder in own_words else word]]
     return []
+
+
+@lru_cache(maxsize=1)  # Each decision of a log asks about the same file.
+def possible_titles(name: str, text: str) -> set[str]:
+    """The titles that any release may have given a file."""
+    headings = [line for line in outline(text) if line.level][:3]
+    return {_title(name, one, [], [], is_alone=True) for one in (None, *headings)}
 
 
 def plain(text: str) -> str:

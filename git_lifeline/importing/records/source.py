@@ -9,10 +9,10 @@ from git_lifeline.view import grammar
 MARKDOWN, ASCIIDOC, RST = (".md", ".markdown", ".mdx"), (".adoc", ".asciidoc"), (".rst",)
 SUFFIXES = (*MARKDOWN, *ASCIIDOC, *RST)
 
-_HEAD = 1 << 21
+_MAX_SIZE = 1 << 21  # No record is larger, even with CRLF.
 # Any one of these may be all that is left of a damaged view.
 _VIEW = (
-    rb"(?m)\A\s*(?:[{\x00]|\Z|# LIFELINE(?: \xe2\x80\x94.*)?\r?$)"
+    rb"(?m)\A\s*(?:\{|\Z|# LIFELINE(?: \xe2\x80\x94.*)?\r?$)"
     rb"|^### #\d+\W+\d{4}-\d\d-\d\dT|^- \*\*id\*\*: \w{64}"
 )
 
@@ -21,7 +21,8 @@ def holds_records(path: Path) -> bool:
     """A pipe can be read only once, so it is taken for a view."""
     if not path.is_file() or path.suffix.lower() not in SUFFIXES or names.line_of_view(path.name):
         return path.is_dir()
-    with path.open("rb") as file:
-        head = file.read(_HEAD).removeprefix(b"\xef\xbb\xbf")
+    if path.stat().st_size > _MAX_SIZE:
+        return False
+    data = path.read_bytes().removeprefix(b"\xef\xbb\xbf")
     signs = (_VIEW, grammar.END_LINE, grammar.LEGACY_START, grammar.NO_ENTRIES)
-    return not (grammar.is_lfs_pointer(head) or any(re.search(sign, head) for sign in signs))
+    return not (grammar.is_lfs_pointer(data) or any(re.search(sign, data) for sign in signs))

@@ -43,7 +43,8 @@ def find(title: str, choice: Choice, said: Sequence[Statement], options: Options
     ranked = _ranked([one for one in candidates if one.score >= 1], terms(topic))
     # With no cue, as in most other languages, the Context is still why the matter came up.
     background = (one.text for one in candidates if one.part in BACKGROUND and len(one.text) > 8)
-    return ranked or list(islice(background, 2))
+    stated = (one.text for one in said if one.part is Part.RATIONALE and one.is_prose)
+    return ranked or list(islice(background, 2)) or list(islice(stated, 1))
 
 
 def _ranked(candidates: list[_Reason], known: set[str]) -> list[str]:
