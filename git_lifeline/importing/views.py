@@ -41,7 +41,7 @@ def import_view(ledger: Ledger, path: Path, agent: str, *, strict: bool, allow_s
         elif names.line_of_view(path.name):
             hint = "restore the file from git"
         else:
-            hint = f"if it is a decision record, pass its folder: --from {path.parent}"
+            hint = "a decision record must be a .md, .rst or .adoc file, given by its path"
         raise InvalidInput("\n".join(["nothing was imported:", *problems[:20]]), hint=hint)
     if (line := names.line_of_view(path.name)) not in (None, names.LEDGER, ledger.name):
         ledger.reporter.notice(f"{path.name} is named for line '{line}', and goes into '{ledger.name}'")

@@ -58,7 +58,8 @@ def suggest(ledger: Ledger) -> list[Suggestion]:
             continue
         record = records.get(entry.id)
         named = {path: why for path, why in _named(entry, record, tracked) if is_code(path)}
-        evidence = dict(_born_with(births[record], tracked)) if record in births else {}
+        is_own_file = record in births and not adr.part_of(entry)  # A log's first commit says little.
+        evidence = dict(_born_with(births[record or ""], tracked)) if is_own_file else {}
         evidence |= named if len(named) <= _MOST_NAMED else {}
         if paths := {path: evidence[path] for path in sorted(evidence) if is_code(path) and path not in held}:
             found.append(Suggestion(entry.id, entry.summary, paths))
