@@ -204,14 +204,18 @@ class Lifeline:
         kind: str | None = None,
         thread: str | None = None,
         all_lines: bool = False,
+        weak: bool = False,
     ) -> list[Hit]:
-        """The entries that best answer `query`; none, when the ledger holds no evidence."""
+        """The entries that best answer `query`; none, when the evidence is too thin.
+
+        With `weak`, up to three of the nearest come back in that case, each with `Hit.weak` set.
+        """
         from git_lifeline.recall.hits import recall, recall_everywhere
 
         if all_lines:
-            return recall_everywhere(self._repo(), self._reporter, query, k, kind, thread)
+            return recall_everywhere(self._repo(), self._reporter, query, k, kind, thread, weak)
         with self._ledger() as ledger:
-            return recall(ledger, query, k, kind, thread)
+            return recall(ledger, query, k, kind, thread, weak)
 
     def show(self, id: str) -> EntryState:
         """One entry, by a unique prefix of its id or as `line:id`."""

@@ -218,15 +218,15 @@ class Recall:
         return await self.store._ask(Lifeline.reindex, 0)
 
     async def search(
-        self, query: str, k: int = 5, superseded: Collection[str] | None = None
+        self, query: str, k: int = 5, superseded: Collection[str] | None = None, *, weak: bool = False
     ) -> list[dict[str, Any]]:
         """Hits as dicts. What the ledger supersedes is marked so, and so is any id in `superseded`."""
-        hits = await self.store._ask(lambda line: line.recall(query, k), [])
+        hits = await self.store._ask(lambda line: line.recall(query, k, weak=weak), [])
         return [asdict(hit) | {"superseded": hit.superseded or hit.id in (superseded or ())} for hit in hits]
 
 
 def make_recall(store: GitEventStore, spec: str | None = None) -> Recall:
-    """There is one engine, so `spec` changes nothing. LIFELINE_EMBEDDER makes it dense."""
+    """There is one engine, so `spec` changes nothing. The setting lifeline.embedder makes it dense."""
     return Recall(store)
 
 

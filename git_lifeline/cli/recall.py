@@ -17,20 +17,22 @@ from git_lifeline.model import text
 )
 @filter_options
 @click.option("--all-lines", is_flag=True, help="Search every line.")
+@click.option("--weak", is_flag=True, help="With --json, give weak matches too.")
 @line_option
 @json_option
-def recall(query: tuple[str, ...], as_json: bool, **filters: Any) -> None:
+def recall(query: tuple[str, ...], as_json: bool, weak: bool, **filters: Any) -> None:
     """Search the ledger in plain words.
 
-    It finds nothing rather than something unrelated. What is superseded ranks below what replaced it.
+    When it is unsure, it says so and gives up to three weak matches. What is superseded ranks below what
+    replaced it.
     """
-    from git_lifeline.recall.hits import hit_lines
+    from git_lifeline.recall.hits import result_lines
 
-    hits = open_lifeline().recall(" ".join(query), **filters)
+    hits = open_lifeline().recall(" ".join(query), weak=weak or not as_json, **filters)
     if as_json:
         say_json(list(map(asdict, hits)))
     elif hits:
-        page(line for hit in hits for line in hit_lines(hit, with_line=filters["all_lines"]))
+        page(result_lines(hits, with_line=filters["all_lines"]))
     else:
         tell("note", "the ledger has nothing on that")
 

@@ -16,6 +16,7 @@ from git_lifeline.ledger import outbox, policy, view_file
 from git_lifeline.ledger.open import each_ledger, open_ledger, warn_of_lost_lines
 from git_lifeline.ledger.team import WORKFLOW
 from git_lifeline.model import text
+from git_lifeline.recall import models
 from git_lifeline.report import Reporter
 from git_lifeline.store import binding as bindings
 from git_lifeline.store import names
@@ -32,6 +33,7 @@ def doctor(repo: Repo, reporter: Reporter, agents: Sequence[Step]) -> list[Step]
         "settings": lambda repo: _settings(repo, reporter),
         "policy": lambda repo: f"agents' writes: {policy.load(repo).default} by default",
         "identity": _identity,
+        "recall": models.describe,
         "lines": lambda repo: _lines(repo, reporter),
     }
     if local.is_local(repo):

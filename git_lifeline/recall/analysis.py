@@ -1,4 +1,4 @@
-"""Cut text into words, and stem words into index terms. Raise `VERSION` when any output changes."""
+"""Cut text into words. Raise `VERSION` when anything changes the terms or the words of an index."""
 
 import re
 import unicodedata
@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, pairwise
 
-from git_lifeline.recall.whoosh_imports import porter2
 from git_lifeline.recall.word_lists import STOP
 
-VERSION = 4
+VERSION = 5
 
 _LONGEST = 64  # A SHA-256 id fits. Anything longer is data, and its start identifies it.
 _ACCENTS = dict.fromkeys(chain(range(0x300, 0x370), range(0x591, 0x5BE), range(0x64B, 0x660), [0xAD]))
@@ -47,8 +46,7 @@ def tokens(text: str) -> Iterator[Token]:
     """Cut `text` at spaces and punctuation, so that a path gives its folders, file name and suffix."""
     runs = [text]
     if not text.isascii():
-        plain = unicodedata.normalize("NFC", unicodedata.normalize("NFKD", text).translate(_FOLDS))
-        runs = re.split(_UNSPACED, plain)
+        runs = re.split(_UNSPACED, _without_accents(text))
     for number, run in enumerate(runs):
         if number % 2:
             yield Token(run, tuple(map("".join, pairwise(run))), unspaced=True)
@@ -75,7 +73,17 @@ def _words_of_chunk(chunk: str) -> tuple[str, ...]:
     return tuple(word for word in found if word not in STOP)
 
 
-@lru_cache(maxsize=1 << 17)
-def stem(word: str) -> str:
-    """Return the index term for a folded word."""
-    return str(porter2.stem(word)) if word.isascii() and word.isalpha() else word
+def fold(text: str) -> str:
+    """Return `text` without case or accents."""
+    return (text if text.isascii() else _without_accents(text)).casefold()
+
+
+def _without_accents(text: str) -> str:
+    return unicodedata.normalize("NFC", unicodedata.normalize("NFKD", text).translate(_FOLDS))
+
+
+def spellings(text: str) -> dict[str, str]:
+    """Map the folded words of `text` that had accents to their spelling, which stemmers need."""
+    found = [] if text.isascii() else re.findall(_LETTERS, unicodedata.normalize("NFC", text).lower())
+    folded = ((fold(word), word) for word in sorted(set(found)) if not word.isascii())
+    return {plain: word for plain, word in folded if plain != word}

@@ -28,3 +28,5 @@ class Match:
 
     id: str
     score: float
+    weak: bool = False
+    """No document has enough evidence, and this is only among the nearest."""

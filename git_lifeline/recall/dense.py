@@ -6,21 +6,26 @@ from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
 
-from git_lifeline.recall import cache, embedder
+from git_lifeline.recall import cache, embedder, languages
 from git_lifeline.recall.corpus import Corpus, Document
 from git_lifeline.recall.index import IndexState
+from git_lifeline.recall.passages import passages
 from git_lifeline.report import Reporter
 
-_BATCH = 256  # Saved this often, so that an interrupted run keeps its work.
+_BATCH = 64  # Saved this often, so that an interrupted run keeps its work.
 _MOST_FILES = 32
 
 
 class VectorCache:
-    """The vector of each document, by id, kept in files of a batch each."""
+    """The vectors of each document's passages, by id, kept in files of a batch each.
+
+    A document has none if the model cannot read its language: their cosines would be noise.
+    """
 
     def __init__(self, model: str, folder: Path | None, corpus: Corpus, reporter: Reporter) -> None:
         self._embedder = embedder.load(model, reporter)
         self._folder = folder / self._embedder.stamp if folder else None
+        self.share = self._embedder.share
         self._corpus = corpus
         self._reporter = reporter
         self._guard = threading.Lock()
@@ -28,9 +33,14 @@ class VectorCache:
         self._read: set[Path] = set()
 
     def cosines(self, query: str, ids: list[str], state: IndexState) -> dict[int, float]:
-        """Return the cosine of `query` with each document, by its place in `ids`."""
+        """Return the cosine of `query` with each document that has vectors, by its place in `ids`.
+
+        There are none if the model cannot read the query, or most of the documents.
+        """
         self.update(ids, state)
-        numbers = [number for number, id in enumerate(ids) if id in self._vectors]
+        numbers = [number for number, id in enumerate(ids) if self._vectors.get(id)]
+        if 2 * len(numbers) <= len(ids) or not self._reads(query):
+            return {}
         vectors = [self._vectors[ids[number]] for number in numbers]
         return dict(zip(numbers, self._embedder.cosines(query, vectors), strict=True))
 
@@ -40,6 +50,14 @@ class VectorCache:
             self._load()
             if missing := set(ids).difference(self._vectors):
                 self._embed(self._find(missing, state), len(missing))
+                if 2 * sum(not self._vectors.get(id) for id in ids) >= len(ids):
+                    self._reporter.notice(
+                        "the embedding model reads only English, so this ledger is searched by words alone",
+                        hint="run `git config lifeline.embedder multilingual`",
+                    )
+
+    def _reads(self, text: str) -> bool:
+        return self._embedder.multilingual or languages.may_be_english(text)
 
     def _load(self) -> None:
         paths = [path for path in cache.listing(self._folder) if path.suffix == ".vec"]
@@ -59,8 +77,8 @@ class VectorCache:
     def _embed(self, documents: Iterator[Document], count: int) -> None:
         batch = {}
         for document in self._reporter.track(documents, "Embedding", count):
-            vector = self._embedder.embed(f"{document.summary}\n{document.body}")
-            batch[document.id] = self._vectors[document.id] = vector
+            texts = passages(document) if self._reads(f"{document.summary}\n{document.body}") else []
+            batch[document.id] = self._vectors[document.id] = b"".join(map(self._embedder.embed, texts))
             if len(batch) == _BATCH:
                 self._save(batch)
                 batch = {}

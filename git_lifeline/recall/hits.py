@@ -19,12 +19,18 @@ from git_lifeline.model.entry import Entry, check_kind
 from git_lifeline.model.row import Row
 from git_lifeline.model.text import marked, short_ids
 from git_lifeline.model.tombstone import lost_in
+from git_lifeline.recall import models
 from git_lifeline.recall.search import Document, Searcher
 from git_lifeline.report import Reporter
 from git_lifeline.store import names
 from git_lifeline.store.catalog import Catalog
 
 _DEMOTION = 0.6
+_MOST_WEAK = 3
+_UNSURE = (
+    "Unsure: no entry clearly matches, which does not mean that nothing was decided."
+    " Check these weak matches, or try other words."
+)
 _ID_LINE = re.compile(r"(?m)^(?:thread|pin|from|to|repeats|pending): [0-9a-f]{64}(?: \S+)?\r?$")
 
 
@@ -51,14 +57,24 @@ class Hit:
     """The snippet has a word of the question that the summary and the gist lack, or there is no gist."""
     pending: str | None = None
     pending_elsewhere: bool = False
+    weak: bool = False
+    """No entry clearly matches, and this is only among the nearest."""
 
 
-def hit_lines(hit: Hit, *, with_line: bool = False) -> Iterator[str]:
+def result_lines(hits: Sequence[Hit], *, with_line: bool = False) -> Iterator[str]:
+    if any(hit.weak for hit in hits):
+        yield _UNSURE
+    for hit in hits:
+        yield from _hit_lines(hit, with_line)
+
+
+def _hit_lines(hit: Hit, with_line: bool) -> Iterator[str]:
     replaced, followed = ((), hit.replaced_by) if hit.stale else (hit.replaced_by, ())
     marks = Marks(hit.superseded_by, replaced, hit.contested_by, hit.pinned, hit.stale_origin, followed)
     marks = marks._replace(pending=hit.pending, pending_elsewhere=hit.pending_elsewhere)
     anchor = short_ids([f"{hit.line}:{hit.id}" if with_line else hit.id])
-    yield f"[{anchor}] {marked([hit.kind, *marks.words()], hit.summary)}"
+    labels = ["weak match", hit.kind] if hit.weak else [hit.kind]
+    yield f"[{anchor}] {marked([*labels, *marks.words()], hit.summary)}"
     if hit.gist:
         yield f"    {marked([], hit.gist)}"
     if hit.snippet and hit.snippet_adds:
@@ -93,11 +109,12 @@ def searcher(ledger: Ledger) -> Searcher:
         synonyms=root and root / names.PROJECT_FOLDER / "synonyms.txt",
         vectors=ledger.folder / "vectors",
         reporter=ledger.reporter,
+        model=models.chosen(ledger.repo),
     )
 
 
 def recall(
-    ledger: Ledger, query: str, k: int, kind: str | None = None, thread: str | None = None
+    ledger: Ledger, query: str, k: int, kind: str | None = None, thread: str | None = None, weak: bool = False
 ) -> list[Hit]:
     if k < 1:
         raise InvalidInput("k must be at least 1", hint="it is the number of results wanted")
@@ -108,9 +125,11 @@ def recall(
     def wanted(row: Row) -> bool:
         return (not kind or row.kind == kind) and (not thread or thread in (row.thread, row.id))
 
-    matches = ((catalog.row(match.id), match.score) for match in engine.search(query))
+    matches = ((catalog.row(match.id), match) for match in engine.search(query, weak=weak))
     # Demotion can lift later matches into the first k, so look some way past them.
-    scores = dict(islice(((row, score) for row, score in matches if wanted(row)), 4 * k + 40))
+    found = dict(islice(((row, match) for row, match in matches if wanted(row)), 4 * k + 40))
+    scores = {row: match.score for row, match in found.items()}
+    unsure = any(match.weak for match in found.values())
     marks = cache(Marker(ledger).marks)
     heirs = {row: [*map(catalog.row, marks(row).replaced_by or marks(row).followed_by)] for row in scores}
     for row, score in list(scores.items()):
@@ -122,7 +141,7 @@ def recall(
             ceilings = [scores.get(other) for other in [*above, *catalog.corrections_of(row.id)]]
             scores[row] = min([scores[row], *filter(None, ceilings)]) * _DEMOTION
 
-    best = sorted(scores, key=lambda row: (-scores[row], row.id))[:k]
+    best = sorted(scores, key=lambda row: (-scores[row], row.id))[: min(k, _MOST_WEAK) if unsure else k]
 
     def hit(row: Row) -> Hit:
         body = catalog.entry(row.id).body
@@ -144,16 +163,18 @@ def recall(
             snippet_adds=not gist or bool(engine.snippet(query, snippet, f"{row.summary} {gist}")),
             pending=its.pending,
             pending_elsewhere=its.pending_elsewhere,
+            weak=unsure,
         )
 
     return list(map(hit, best))
 
 
 def recall_everywhere(
-    repo: Repo, reporter: Reporter, query: str, k: int, kind: str | None, thread: str | None
+    repo: Repo, reporter: Reporter, query: str, k: int, kind: str | None, thread: str | None, weak: bool
 ) -> list[Hit]:
     hits = []
     for ledger in each_ledger(repo, reporter):
         with suppress(threads.UnknownThread):
-            hits += recall(ledger, query, k, kind, thread)
-    return sorted(hits, key=lambda hit: -hit.score)[:k]
+            hits += recall(ledger, query, k, kind, thread, weak)
+    hits.sort(key=lambda hit: -hit.score)
+    return ([hit for hit in hits if not hit.weak] or hits[:_MOST_WEAK])[:k]

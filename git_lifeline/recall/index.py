@@ -7,6 +7,7 @@ never waits for a lock, needs no writable disk, and never gives Whoosh a file th
 import sys
 import threading
 import zlib
+from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -14,9 +15,10 @@ from pathlib import Path
 from typing import Any
 
 from git_lifeline import files
-from git_lifeline.recall import analysis, cache
+from git_lifeline.recall import analysis, cache, languages, stemming
 from git_lifeline.recall.corpus import Corpus, Document
 from git_lifeline.recall.schema import SCHEMA, MemoryStorage
+from git_lifeline.recall.vocabulary import WordLists, listed
 from git_lifeline.recall.whoosh_imports import FileStorage
 from git_lifeline.report import Reporter
 
@@ -32,8 +34,8 @@ class IndexState:
 
     version: str
     position: int = 0
-    # For each Whoosh segment: the position after which it begins, and its words, sorted and unstemmed.
-    segments: dict[int, list[str]] = field(default_factory=dict)
+    # For each Whoosh segment: the position after which it begins, and its words.
+    segments: dict[int, WordLists] = field(default_factory=dict)
     files: dict[str, bytes] = field(default_factory=dict)
 
     def open(self) -> Any:
@@ -56,7 +58,7 @@ class SearchIndex:
         with self._guard:
             epoch, end = self._corpus.position()
             # Python's version decides both Whoosh's pickles and the Unicode tables.
-            version = f"{epoch} {analysis.VERSION} {sys.implementation.cache_tag}"
+            version = f"{epoch} {analysis.VERSION} {stemming.version()} {sys.implementation.cache_tag}"
             if rebuild or (self._state.version, self._state.position) != (version, end):
                 known = [IndexState(version), self._load(), self._state]
                 usable = known[:1] if rebuild else [state for state in known if state.version == version]
@@ -141,11 +143,25 @@ def _with_segment(state: IndexState, after: int, until: int, documents: Iterable
         # Whoosh names segments with `random`, which repeats itself in a program that seeds it.
         if not any(name.startswith(writer.get_segment().segment_id()) for name in state.files):
             break
-    words: set[str] = set()
+    words: dict[str, set[str]] = defaultdict(set)
     for document in documents:
-        words.update(analysis.words(document.summary), analysis.words(document.body))
-        writer.add_document(**vars(document), id_column=document.id.encode())
+        text = f"{document.summary}\n{document.body}"
+        written_in = languages.detect(text)
+        grammar = languages.grammar(written_in, text)
+        summary, body = (
+            [word for word in analysis.words(part) if word not in grammar]
+            for part in (document.summary, document.body)
+        )
+        for language in written_in:
+            words[language].update(listed({*summary, *body}, analysis.spellings(text)))
+        writer.add_document(
+            id=document.id,
+            id_column=document.id.encode(),
+            summary=list(map(stemming.stem, summary)),
+            body=list(map(stemming.stem, body)),
+        )
     kept = {start: known for start, known in state.segments.items() if start < after}
-    added = {after: sorted(words)} if writer.doc_count() else {}
+    lists = {language: sorted(items) for language, items in words.items()}
+    added = {after: lists} if writer.doc_count() else {}
     writer.commit(mergetype=lambda _, segments: segments[: len(kept)])
     return IndexState(state.version, until, kept | added, index.storage.files)

@@ -1,12 +1,12 @@
 """What one search asks of the index. Documents are known by Whoosh's numbers for them."""
 
-from bisect import bisect_left
 from functools import cached_property
 from math import log
 from typing import Any
 
 from git_lifeline.recall.index import IndexState
 from git_lifeline.recall.schema import FIELD_SHARES, StrengthWeighting
+from git_lifeline.recall.vocabulary import Vocabulary
 
 # Rarity is judged as if this many unrelated documents were there too. Without them, every word of a
 # ledger's only entry would be as common as a word can be.
@@ -18,7 +18,7 @@ class IndexLookup:
 
     def __init__(self, state: IndexState) -> None:
         self._searcher = state.open().searcher(weighting=StrengthWeighting())
-        self._vocabularies = state.segments.values()
+        self.vocabulary = Vocabulary(state.segments.values())
         self._strengths: dict[str, dict[int, float]] = {}
         self.document_count: int = self._searcher.doc_count()
         self.word_count: int = sum(map(self._searcher.field_length, FIELD_SHARES))
@@ -46,13 +46,6 @@ class IndexLookup:
     def idf(self, documents: int) -> float:
         """Return the weight of something that is in this many documents."""
         return log((self.document_count + _IMAGINED_DOCUMENTS + 1) / (documents + 0.5))
-
-    def words_starting(self, prefix: str) -> list[str]:
-        """Return the indexed words that start with `prefix`, unstemmed and sorted."""
-        found: set[str] = set()
-        for words in self._vocabularies:
-            found.update(words[bisect_left(words, prefix) : bisect_left(words, prefix + "\U0010ffff")])
-        return sorted(found)
 
     def length(self, number: int) -> int:
         """Return about how many words a document has."""

@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from math import log, prod
+from typing import NamedTuple
 
 from git_lifeline.recall.lookup import IndexLookup
-from git_lifeline.recall.query import Concept
+from git_lifeline.recall.query import SAME, SYNONYM, Concept
 
 # A document's evidence is the share of the query's weight that it has. A bare mention of a concept earns
 # _MENTION, and its BM25F strength up to 1 more. So a document with every word is always enough.
-_MENTION, _ENOUGH = 0.5, 0.41
+_MENTION, _ENOUGH = 0.5, 0.46
 _KEY_CONCEPTS = 4  # No answer repeats all of a long question, so only its heaviest concepts set the bar.
 # The words a document lacks say little while it is short and the ledger is small. These are the sizes, in
 # words, at which either alone makes them count half.
@@ -19,14 +20,19 @@ _WORDS_SHARE, _NEARLY_ALL = 0.3, 0.9
 _UNRELATED = 0.2  # A document with none of the words and a lower cosine is no match.
 
 
-def rank(concepts: list[Concept], index: IndexLookup, cosines: dict[int, float] | None) -> dict[int, float]:
-    """Score every matching document from 0 to 1, or none if no document has enough evidence.
+class Ranking(NamedTuple):
+    scores: dict[int, float]
+    confident: bool
+
+
+def rank(concepts: list[Concept], index: IndexLookup, cosines: dict[int, float], share: float) -> Ranking:
+    """Score every matching document from 0 to 1, and say whether any has enough evidence.
 
     A score is BM25F as a share of what a document that is all about the query would get. With `cosines`,
-    it is the mean of both measures: unlike fused ranks, that can be compared between ledgers.
+    that `share` of it is the cosine. Unlike fused ranks, such a score can be compared between ledgers.
     """
     if not concepts or not index.document_count:
-        return {}
+        return Ranking({}, False)
     weights = []
     mentioned: dict[int, float] = defaultdict(float)
     totals: dict[int, float] = defaultdict(float)
@@ -45,21 +51,27 @@ def rank(concepts: list[Concept], index: IndexLookup, cosines: dict[int, float] 
         excused = lacking * _leniency(number, index)
         return (_MENTION * mentioned[number] + totals[number]) / bar / (1 - excused)
 
-    if cosines is None:
-        if not any(evidence(number) >= _ENOUGH for number in totals):
-            return {}
-        return {number: total / perfect for number, total in totals.items()}
+    scores = {number: total / perfect for number, total in totals.items()}
+    # A document that the model cannot read must not lose its lead to those that it can.
+    if not cosines or (scores and max(scores, key=scores.__getitem__) not in cosines):
+        confident = any(evidence(number) >= _enough_evidence(number, index) for number in totals)
+    else:
+        enough = _enough_cosine(index.document_count)
+        confident = max(mentioned.values(), default=0) >= _NEARLY_ALL * bar or any(
+            cosine + _WORDS_SHARE * evidence(number) >= enough for number, cosine in cosines.items()
+        )
+        scores |= {
+            number: (1 - share) * scores.get(number, 0) + share * cosine
+            for number, cosine in cosines.items()
+            if number in totals or cosine >= _UNRELATED
+        }
+    return Ranking(scores if confident or _shares_a_word(concepts, index) else {}, confident)
 
-    enough = _enough_cosine(index.document_count)
-    if max(mentioned.values(), default=0) < _NEARLY_ALL * bar and not any(
-        cosine + _WORDS_SHARE * evidence(number) >= enough for number, cosine in cosines.items()
-    ):
-        return {}
-    return {
-        number: (totals.get(number, 0) / perfect + cosine) / 2
-        for number, cosine in cosines.items()
-        if number in totals or cosine >= _UNRELATED
-    }
+
+def _shares_a_word(concepts: list[Concept], index: IndexLookup) -> bool:
+    """A guess at a typo or a short form is not enough for even a weak match."""
+    forms = (form for concept in concepts for form, worth in concept.forms.items() if worth >= SYNONYM)
+    return any(index.strengths(*form) for form in forms)
 
 
 def _leniency(number: int, index: IndexLookup) -> float:
@@ -67,21 +79,34 @@ def _leniency(number: int, index: IndexLookup) -> float:
     return 1 / (1 + (index.length(number) / _LONG_DOCUMENT) ** 2) / (1 + index.word_count / _LARGE_LEDGER)
 
 
+def _enough_evidence(number: int, index: IndexLookup) -> float:
+    """A short document in a small ledger seldom has a query's words by chance."""
+    return _ENOUGH - 0.05 * _leniency(number, index)
+
+
 def _enough_cosine(documents: int) -> float:
     """The more documents there are, the nearer one of them comes by chance."""
-    return min(0.3 + 0.025 * log(documents), 0.425)
+    return min(0.3 + 0.04 * log(documents), 0.52)
 
 
 def _weigh(concept: Concept, index: IndexLookup) -> tuple[float, dict[int, tuple[float, float]]]:
     """Return the concept's weight, and the weight and strength of its best form in each document."""
-    found = {form: strengths for form in concept.forms if (strengths := index.strengths(*form))}
-    if not found:
-        return concept.weight * index.idf(0), {}
-    idf = index.idf(len(index.strengths(concept.term)) or max(map(len, found.values())))
+    own: dict[int, float] = {}
+    others = []
+    for form, worth in sorted(concept.forms.items()):
+        if worth < SAME:
+            others.append((worth, index.strengths(*form)))
+        elif not own:
+            own = dict(index.strengths(*form))
+        else:  # Inflections add up, as repeats of one word do.
+            for number, strength in index.strengths(*form).items():
+                own[number] = strength + own.get(number, 0) * (1 - strength)
+    found = [(SAME, own), *others]
+    idf = index.idf(len(own) or max(len(strengths) for _, strengths in found))
     hits: dict[int, tuple[float, float]] = {}
-    for form, strengths in found.items():
+    for share, strengths in found:
         # A rare stand-in must not outrank the word that was asked for.
-        worth = concept.weight * concept.forms[form] * min(idf, index.idf(len(strengths)))
+        worth = concept.weight * share * min(idf, index.idf(len(strengths)))
         hits |= {
             number: (worth, strength)
             for number, strength in strengths.items()

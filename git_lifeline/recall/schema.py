@@ -3,14 +3,15 @@
 from collections.abc import Iterator
 from typing import Any
 
-from git_lifeline.recall.analysis import stem, words
+from git_lifeline.recall.analysis import words
+from git_lifeline.recall.stemming import stem
 from git_lifeline.recall.whoosh_imports import RamStorage, analysis, columns, fields, scoring
 
 FIELD_SHARES = {"summary": 4 / 7, "body": 3 / 7}
 
 
 class WordAnalyzer(analysis.Analyzer):  # type: ignore[misc]
-    """Cuts text into stemmed words. An index refers to this class by its module and name."""
+    """Cuts a plain Whoosh query into terms. An index refers to this class by its module and name."""
 
     def __call__(self, value: str, **options: Any) -> Iterator[Any]:
         token = analysis.Token(**options)

@@ -1,12 +1,12 @@
 """Search a corpus. Importing this module loads Whoosh, but numpy waits until an embedder is used."""
 
-import os
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from git_lifeline.recall import models
 from git_lifeline.recall.corpus import Corpus, Document, Match
 from git_lifeline.recall.index import SearchIndex
 from git_lifeline.recall.lookup import IndexLookup
@@ -26,6 +26,7 @@ class Searcher:
     """Searches one corpus. Threads may share it, and processes may share its folders.
 
     `folder` and `vectors` are disposable caches. If one is None or cannot be written, memory serves instead.
+    `model` is an embedding model's name or folder.
     """
 
     def __init__(
@@ -36,23 +37,28 @@ class Searcher:
         synonyms: Path | None,
         vectors: Path | None,
         reporter: Reporter,
+        model: str | None = None,
     ) -> None:
         self._index = SearchIndex(folder / "index" if folder else None, corpus, reporter)
         self._corpus = corpus
         self._synonyms = synonyms
         self._vectors = vectors
+        self._model = model
         self._reporter = reporter
         self._last: tuple[str, list[Concept]] | None = None  # Snippets follow the search they belong to.
 
-    def search(self, query: str) -> Iterator[Match]:
-        """Yield every match, best first and ties by id, or nothing if the evidence is too thin."""
+    def search(self, query: str, *, weak: bool = False) -> Iterator[Match]:
+        """Yield every match, best first and ties by id. If the evidence is thin, only when `weak` is set."""
         state = self._index.update()
         index = IndexLookup(state)
-        cosines = self._dense.cosines(query, index.ids(), state) if self._dense else None
-        scores = rank(self._concepts(query, index), index, cosines)
+        dense = self._dense
+        cosines, share = (dense.cosines(query, index.ids(), state), dense.share) if dense else ({}, 0.0)
+        scores, confident = rank(self._concepts(query, index), index, cosines, share)
+        if not confident and not weak:
+            return
         for score, tied in groupby(sorted(scores, key=scores.__getitem__, reverse=True), scores.__getitem__):
             for id in sorted(map(index.id, tied)):
-                yield Match(id, score)
+                yield Match(id, score, weak=not confident)
 
     def snippet(self, query: str, body: str, shown: str | None = None) -> str:
         """About 200 characters of `body` around the best passage, as one line of plain text.
@@ -79,9 +85,9 @@ class Searcher:
 
     @cached_property
     def _dense(self) -> "VectorCache | None":
-        model = os.environ.get("LIFELINE_EMBEDDER", "").strip()
-        if model.lower() in ("", "lexical", "tf"):
+        if not self._model:
             return None
+        models.require_libraries()
         from git_lifeline.recall.dense import VectorCache
 
-        return VectorCache(model, self._vectors, self._corpus, self._reporter)
+        return VectorCache(self._model, self._vectors, self._corpus, self._reporter)

@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from git_lifeline.recall.analysis import stem, words
+from git_lifeline.recall.analysis import words
 from git_lifeline.recall.query import Concept
+from git_lifeline.recall.stemming import stem
 
 _WIDTH = 200
 _LEAD = 40  # Context before the first matching word.

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from git_lifeline.recall.analysis import stem, tokens
+from git_lifeline.recall.analysis import tokens
+from git_lifeline.recall.stemming import stem
 from git_lifeline.report import Reporter
 
 Phrase = tuple[str, ...]

@@ -11,7 +11,7 @@ with warnings.catch_warnings():
     import whoosh.writing  # noqa: F401
     from whoosh import analysis, columns, fields, scoring
     from whoosh.filedb.filestore import FileStorage, RamStorage
-    from whoosh.lang import porter2
+    from whoosh.lang.stopwords import stoplists
     from whoosh.support.levenshtein import damerau_levenshtein
 
 __all__ = [
@@ -21,6 +21,6 @@ __all__ = [
     "columns",
     "damerau_levenshtein",
     "fields",
-    "porter2",
     "scoring",
+    "stoplists",
 ]

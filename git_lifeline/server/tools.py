@@ -17,7 +17,7 @@ from git_lifeline.model.checkpoint import Checkpoint
 from git_lifeline.model.draft import Outcome
 from git_lifeline.model.entry import KINDS
 from git_lifeline.model.text import clip, count, one_line, short_ids
-from git_lifeline.recall.hits import hit_lines
+from git_lifeline.recall.hits import result_lines
 from git_lifeline.server.access import UNNAMED, Access, LineNotServed
 from git_lifeline.server.scopes import require_write
 
@@ -71,9 +71,8 @@ class Tools:
 
     def recall(self, query: str, k: int = 5, line: str = "") -> str:
         """Search the ledger in plain words. Use it before deciding something anew."""
-        hits = self._access.open(line).recall(query, k)
-        found = "\n".join(text for hit in hits for text in hit_lines(hit))
-        return found or "The ledger has nothing on that."
+        hits = self._access.open(line).recall(query, k, weak=True)
+        return "\n".join(result_lines(hits)) or "The ledger has nothing on that."
 
     def brief(self, task_or_thread: str, budget: Budget = 4000, line: str = "") -> str:
         """A short context to hand to a sub-agent, for a thread or for a task in plain words."""

@@ -4,6 +4,8 @@ Run: python tests/benchmarks/recall.py DATA --peer VENV
 
 DATA holds decisions/ and cranfield/, each with docs.jsonl (key, summary, body) and queries.jsonl (query,
 relevant). A question with no relevant key is unanswerable. Silence on any other question scores 0.
+Weak matches count as found, but not as confident. Choose thresholds on the first, third, fifth... questions
+only: the others are held out, and reported beside the whole.
 """
 
 import argparse
@@ -70,23 +72,27 @@ def ours(embedder, documents, queries):
             entry = Entry(kind="decision", author=row["key"], summary=summary, body=row["body"])
             keys[entry.id] = row["key"]
             lifeline.append(entry, allow_secret=True)
-        return [[keys[hit.id] for hit in lifeline.recall(query, 10)] for query in queries]
+        return [
+            [(keys[hit.id], hit.weak) for hit in lifeline.recall(query, 10, weak=True)] for query in queries
+        ]
 
 
 def peers(python, documents, queries):
     environment = {name: value for name, value in os.environ.items() if not name.startswith("LIFELINE_")}
     with tempfile.TemporaryDirectory() as folder:
         task = json.dumps([documents, queries]).encode()
-        return json.loads(
-            subprocess.check_output([python, "-c", PEER], input=task, cwd=folder, env=environment)
-        )
+        output = subprocess.check_output([python, "-c", PEER], input=task, cwd=folder, env=environment)
+        return [[(key, False) for key in keys] for keys in json.loads(output)]
 
 
 def judged(system, setting, folder):
-    """Return each question's relevant keys and the top ten that the system gave."""
+    """Return each question's relevant keys, the system's top ten, and whether it was confident."""
     questions = rows(folder / "queries.jsonl")
     found = system(setting, rows(folder / "docs.jsonl"), [question["query"] for question in questions])
-    return [(set(question["relevant"]), keys) for question, keys in zip(questions, found, strict=True)]
+    return [
+        (set(question["relevant"]), [key for key, _ in hits], any(not weak for _, weak in hits))
+        for question, hits in zip(questions, found, strict=True)
+    ]
 
 
 def ndcg(relevant, keys):
@@ -94,18 +100,16 @@ def ndcg(relevant, keys):
     return gain / sum(1 / log2(rank + 2) for rank in range(min(10, len(relevant))))
 
 
-def quality(system, setting, data):
-    decisions = judged(system, setting, data / "decisions")
-    answerable = [(relevant, keys) for relevant, keys in decisions if relevant]
-    unanswerable = [keys for relevant, keys in decisions if not relevant]
-    recall = mean(len(relevant.intersection(keys[:5])) / len(relevant) for relevant, keys in answerable)
-    mrr = mean(next((1 / n for n, key in enumerate(keys, 1) if key in good), 0) for good, keys in answerable)
+def quality(results):
+    answerable = [result for result in results if result[0]]
+    unanswerable = [confident for relevant, _, confident in results if not relevant]
     return [
-        f"{recall:.3f}",
-        f"{mrr:.3f}",
-        f"{unanswerable.count([])} of {len(unanswerable)}",
-        f"{sum(not keys for _, keys in answerable)} of {len(answerable)}",
-        f"{mean(ndcg(*pair) for pair in judged(system, setting, data / 'cranfield')):.3f}",
+        f"{mean(len(good.intersection(keys[:5])) / len(good) for good, keys, _ in answerable):.3f}",
+        f"{mean(ndcg(good, keys) for good, keys, _ in answerable):.3f}",
+        f"{mean(ndcg(good, keys) if confident else 0 for good, keys, confident in answerable):.3f}",
+        f"{sum(unanswerable)} of {len(unanswerable)}",
+        f"{sum(bool(keys) and not confident for _, keys, confident in answerable)} of {len(answerable)}",
+        f"{sum(not keys for _, keys, _ in answerable)} of {len(answerable)}",
     ]
 
 
@@ -118,7 +122,6 @@ def synthetic(data, count):
 
 
 def build_seconds(documents):
-    os.environ["LIFELINE_EMBEDDER"] = "lexical"
     with tempfile.TemporaryDirectory() as folder:
         start = time.process_time()
         Searcher(Path(folder), Listed(documents), synonyms=None, vectors=None, reporter=Reporter()).reindex()
@@ -139,6 +142,8 @@ def main():
     parser.add_argument("data", type=Path)
     parser.add_argument("--peer", type=peer_python, help="the peer's virtual environment or executable")
     parser.add_argument("--no-dense", action="store_true", help="skip embeddings, which take minutes")
+    parser.add_argument("--model", action="append", help="an embedder in place of `dense`; repeatable")
+    parser.add_argument("--set", action="append", help="a folder of DATA in place of those two; repeatable")
     parser.add_argument("--build", type=int, default=10_000, help="entries in the timed first index, or 0")
     options = parser.parse_args()
 
@@ -148,12 +153,18 @@ def main():
         print(f"First index of {options.build:,} entries: {seconds:.1f} s of CPU time.\n")
 
     systems = [("The peer", peers, options.peer)] if options.peer else []
-    systems += [("Whoosh", ours, "lexical")]
-    systems += [] if options.no_dense else [("With embeddings", ours, "dense")]
-    print("| | Decisions recall@5 | MRR@10 | Silent on unanswerable | Wrongly silent | Cranfield nDCG@10 |")
-    print("|---|---|---|---|---|---|")
-    for name, system, setting in systems:
-        print("|", " | ".join([name, *quality(system, setting, options.data)]), "|", flush=True)
+    systems += [("Words alone", ours, "lexical")]
+    systems += [] if options.no_dense else [(model, ours, model) for model in options.model or ["dense"]]
+    print(
+        "| Set | System | Questions | Recall@5 | nDCG@10 | Without weak matches"
+        " | Confident on unanswerable | Unsure on answerable | Silent on answerable |"
+    )
+    print("|---" * 9 + "|")
+    for folder in options.set or ["decisions", "cranfield"]:
+        for name, system, setting in systems:
+            results = judged(system, setting, options.data / folder)
+            for part, some in {"all": results, "tuning": results[::2], "held out": results[1::2]}.items():
+                print("|", " | ".join([folder, name, part, *quality(some)]), "|", flush=True)
     print("\nThe decision questions are model-labelled.")
 
 

@@ -9,6 +9,8 @@ from git_lifeline.report import Reporter
 class Shelf(Reporter):
     """A corpus in memory, which also records what the searcher read and reported."""
 
+    model = None
+
     def __init__(self, *texts):
         self.epoch, self.slots, self.read, self.notices, self.tracked = "first", [], 0, [], []
         self.add(*texts)
@@ -34,10 +36,10 @@ class Shelf(Reporter):
         return iter(items)
 
     def searcher(self, folder=None, *, synonyms=None, vectors=None):
-        return Searcher(folder, self, synonyms=synonyms, vectors=vectors, reporter=self)
+        return Searcher(folder, self, synonyms=synonyms, vectors=vectors, reporter=self, model=self.model)
 
-    def matches(self, query, folder=None, **options):
-        return list(self.searcher(folder, **options).search(query))
+    def matches(self, query, folder=None, *, weak=False, **options):
+        return list(self.searcher(folder, **options).search(query, weak=weak))
 
     def ask(self, query, **options):
         summaries = {document.id: document.summary for document in self.slots if document}

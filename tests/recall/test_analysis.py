@@ -5,8 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from git_lifeline.recall import analysis
-from git_lifeline.recall.analysis import stem, words
-from git_lifeline.recall.word_lists import STOP
+from git_lifeline.recall.analysis import words
+from git_lifeline.recall.stemming import stem
+from git_lifeline.recall.word_lists import MORE_GRAMMAR, STOP
 
 CUTS = {
     "The Café, STRAẞE and Łódź": "cafe strasse lodz",
@@ -20,7 +21,7 @@ CUTS = {
     "用Redis缓存": "用 redis 缓 存 缓存",
     "データ 한글": "デ ー タ デー ータ 한 글 한글",
     "हिन्दी Привет": "हिन्दी привет",
-    "não é a migração": "e migracao",
+    "não é a migração": "nao e migracao",
     "x" * 100: "x" * 64,
 }
 
@@ -42,8 +43,10 @@ def test_a_final_s_is_not_always_a_plural(word):
 
 def test_the_version_rises_when_analysis_changes():
     """Otherwise old indexes would be read with new rules."""
-    output = repr((sorted(STOP), [[stem(word) for word in words(text)] for text in CUTS]))
-    assert (analysis.VERSION, hashlib.sha256(output.encode()).hexdigest()[:8]) == (4, "8291c52e")
+    output = repr(
+        (sorted(STOP.union(*MORE_GRAMMAR.values())), [[stem(word) for word in words(text)] for text in CUTS])
+    )
+    assert (analysis.VERSION, hashlib.sha256(output.encode()).hexdigest()[:8]) == (5, "998c5a05")
 
 
 @settings(derandomize=True, max_examples=200, deadline=None)

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -7,7 +9,7 @@ from git_lifeline.errors import LifelineError
 # Imported while collecting, because the client finds its cache through HOME, which tests then replace.
 hub = pytest.importorskip("huggingface_hub")
 pytest.importorskip("huggingface_hub.constants")
-pytest.importorskip("onnxruntime")
+pytest.importorskip("git_lifeline.recall.embedder", exc_type=ImportError)  # It loads onnxruntime.
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 
@@ -22,16 +24,15 @@ def folder():
 
 
 @pytest.fixture
-def dense(folder, lexical, monkeypatch):
-    monkeypatch.setenv("LIFELINE_EMBEDDER", "dense")
+def dense(folder, shelf, monkeypatch):
+    monkeypatch.setattr(shelf, "model", MODEL)
 
 
-def test_meaning_is_found_without_shared_words(ledger, dense, monkeypatch):
+def test_meaning_is_found_without_shared_words(ledger, dense):
     question = "where do we get coffee"
     assert ledger.ask(question)[0] == "Meet at the café"
-    for off in ("", "lexical", "TF"):
-        monkeypatch.setenv("LIFELINE_EMBEDDER", off)
-        assert ledger.ask(question) == []
+    ledger.model = None
+    assert ledger.ask(question) == []
 
 
 def test_an_empty_ledger_has_no_answer(shelf, dense):
@@ -63,10 +64,55 @@ def test_exact_words_need_no_cosine(ledger, dense):
     assert ledger.ask("zq81x")[0] == "Notes"
 
 
-def test_a_model_by_name_or_in_a_folder(ledger, dense, folder, monkeypatch):
+def test_a_passage_deep_in_a_long_entry_is_found(ledger, dense):
+    filler = "The committee met and noted the minutes of the last meeting.\n" * 60
+    ledger.add(f"Minutes\n{filler}{'Dogs and cats are welcome in the office on Fridays. ' * 8}")
+    assert ledger.ask("may I bring my puppy to work")[0] == "Minutes"
+
+
+def test_nearness_alone_makes_no_weak_match(ledger, dense):
+    assert ledger.matches("hardware budget", weak=True) == []
+
+
+PORTUGUESE = [
+    "Guardamos as faturas por cinco anos\nA lei exige que a loja mostre as faturas ao fiscal.",
+    "O estoque é contado aos domingos\nCom a loja fechada não há vendas para atrapalhar.",
+]
+
+
+@pytest.mark.parametrize("english", [0, 6])
+@pytest.mark.parametrize("query", ["faturas loja", "quando contamos o estoque da loja?"])
+def test_an_english_model_leaves_other_languages_to_the_words(ledger, dense, english, query):
+    del ledger.slots[english:]
+    ledger.add(*PORTUGUESE)
+    found = ledger.matches(query)
+    assert any("only English" in notice for notice in ledger.notices) == (not english)
+    ledger.model = None
+    assert found == ledger.matches(query) != []
+
+
+def test_a_multilingual_model_reads_every_entry(shelf, dense, monkeypatch):
+    from git_lifeline.recall import embedder
+
+    words_alone = shelf(*PORTUGUESE).matches("faturas")
+    monkeypatch.setattr(embedder, "_shared", embedder.Embedder)
+    monkeypatch.setattr(embedder, "_MULTILINGUAL_VOCABULARY", 0)
+    ledger = shelf(*PORTUGUESE)
+    best = ledger.matches("faturas")[0]
+    assert best.id == words_alone[0].id and best.score != words_alone[0].score
+    assert ledger.notices == []
+
+
+def test_telemetry_is_off(monkeypatch):
+    script = "import os, git_lifeline.recall.embedder; assert os.environ['ORT_DISABLE_TELEMETRY'] == '1'"
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY", raising=False)
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_a_model_by_name_or_in_a_folder(ledger, dense, folder):
     expected = ledger.matches("slow website")
     for model in (MODEL, str(folder)):
-        monkeypatch.setenv("LIFELINE_EMBEDDER", model)
+        ledger.model = model
         assert ledger.matches("slow website") == expected != []
     assert ledger.notices == []
 
@@ -99,15 +145,15 @@ def test_small_vector_files_are_merged(shelf, dense, tmp_path):
 
 
 @pytest.mark.parametrize("contents", [[], ["model.onnx"], ["model.onnx", "tokenizer.json"]])
-def test_a_folder_without_a_model_is_explained(ledger, tmp_path, monkeypatch, contents):
+def test_a_folder_without_a_model_is_explained(ledger, tmp_path, contents):
     for name in contents:
         (tmp_path / name).write_text("not a model")
-    monkeypatch.setenv("LIFELINE_EMBEDDER", str(tmp_path))
+    ledger.model = str(tmp_path)
     with pytest.raises(LifelineError, match="cannot load the embedding model"):
         ledger.ask("queue")
 
 
-def test_a_missing_folder_is_explained(ledger, tmp_path, monkeypatch):
-    monkeypatch.setenv("LIFELINE_EMBEDDER", str(tmp_path / "gone"))
+def test_a_missing_folder_is_explained(ledger, tmp_path):
+    ledger.model = str(tmp_path / "gone")
     with pytest.raises(LifelineError, match="no such folder"):
         ledger.ask("queue")

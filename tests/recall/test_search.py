@@ -169,17 +169,15 @@ def test_a_search_loads_whoosh_without_warnings_and_no_numpy(tmp_path):
         searcher = Searcher(None, One(), synonyms=None, vectors=None, reporter=Reporter())
         assert list(searcher.search("postgers"))
         assert "numpy" not in sys.modules
+        assert sum(name.endswith("_stemmer") for name in sys.modules) == 1
     """
     done = subprocess.run([sys.executable, "-Wall", "-c", script, tmp_path], capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
 
 
 def test_dense_recall_without_its_extra_says_what_to_install(ledger, monkeypatch):
-    monkeypatch.setenv("LIFELINE_EMBEDDER", "dense")
+    ledger.model = "owner/name"
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
-    for module in ("dense", "embedder"):
-        monkeypatch.delitem(sys.modules, f"git_lifeline.recall.{module}", raising=False)
-        monkeypatch.delattr(f"git_lifeline.recall.{module}", raising=False)
     with pytest.raises(LifelineError, match="is not installed") as raised:
         ledger.ask("queue")
     assert ".[embeddings]" in raised.value.hint

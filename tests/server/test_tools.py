@@ -12,6 +12,14 @@ def set_policy(clone, **policy):
     clone.write(".lifeline/policy.json", json.dumps(policy))
 
 
+def test_recall_offers_weak_matches_when_unsure(solo):
+    solo.sdk.log("note", "Meeting", "We talked for a long time. " * 150 + "Zookeeper came up.")
+    agent = InProcess(solo.sdk)
+    unsure = agent.call("recall", query="which zookeeper earns the highest salary")
+    assert unsure.startswith("Unsure") and "(weak match, note) Meeting" in unsure
+    assert agent.call("recall", query="pizza") == "The ledger has nothing on that."
+
+
 def test_a_proposal_counts_once_a_person_approves(solo):
     agent = InProcess(solo.sdk)
     status, id_ = written(agent.call("append", **NOTE, provider="acme", model="m1", thread="vendor"))

@@ -1,0 +1,54 @@
+"""The words of the indexed documents, unstemmed, for guesses and for inflections in other languages.
+
+Index terms are stemmed as English, whatever their language. A search adds each word's inflections in the
+ledger's other languages, so that these also reach entries too short to tell their language.
+"""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+
+from git_lifeline.recall.analysis import fold
+from git_lifeline.recall.languages import ENGLISH, UNKNOWN, by_script
+from git_lifeline.recall.stemming import stem_in
+
+# By language, sorted. Each item is a folded word, followed by a space and its spelling if that has accents.
+WordLists = dict[str, list[str]]
+
+_SHORTEST_STEM = 3
+
+
+def listed(words: Iterable[str], spellings: dict[str, str]) -> Iterable[str]:
+    """Return `words` as items of a word list."""
+    return (f"{word} {spellings[word]}" if word in spellings else word for word in words)
+
+
+class Vocabulary:
+    def __init__(self, segments: Iterable[WordLists]) -> None:
+        self._lists = [pair for segment in segments for pair in segment.items()]
+        self.languages = sorted({language for language, _ in self._lists} - {ENGLISH, UNKNOWN})
+
+    def starting(self, prefix: str) -> list[str]:
+        """Return the words that start with `prefix`, sorted."""
+        return sorted({item.partition(" ")[0] for item in self._items(prefix)})
+
+    def inflections(self, word: str, spelling: str, asked_in: list[str]) -> Iterator[str]:
+        """Yield the words that share a stem with `word` in a language other than English."""
+        if not word[0].isalpha():
+            return
+        script = by_script(word)
+        for language in [script] if script else sorted({*self.languages, *asked_in} - {ENGLISH, UNKNOWN}):
+            among = None if script else (language, UNKNOWN)
+            # Whoever leaves out accents means the word as the ledger spells it.
+            spellings = {spelling, word, *(item.partition(" ")[2] for item in self._items(f"{word} "))}
+            for root in {fold(stem_in(language, each)) for each in spellings}:
+                if len(root) < _SHORTEST_STEM:
+                    continue
+                # A stem's last letters may not be the word's: "journaux" gives "journal".
+                for item in set(self._items(root[: max(_SHORTEST_STEM - 1, len(root) - 2)], among)):
+                    if fold(stem_in(language, item.rpartition(" ")[2])) == root:
+                        yield item.partition(" ")[0]
+
+    def _items(self, prefix: str, among: tuple[str, ...] | None = None) -> Iterator[str]:
+        for language, items in self._lists:
+            if among is None or language in among:
+                yield from items[bisect_left(items, prefix) : bisect_left(items, prefix + "\U0010ffff")]
