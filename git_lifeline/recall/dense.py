@@ -10,6 +10,7 @@ from git_lifeline.recall import cache, embedder, languages
 from git_lifeline.recall.corpus import Corpus, Document
 from git_lifeline.recall.index import IndexState
 from git_lifeline.recall.passages import passages
+from git_lifeline.recall.ranking import Nearness
 from git_lifeline.report import Reporter
 
 _BATCH = 64  # Saved this often, so that an interrupted run keeps its work.
@@ -25,24 +26,27 @@ class VectorCache:
     def __init__(self, model: str, folder: Path | None, corpus: Corpus, reporter: Reporter) -> None:
         self._embedder = embedder.load(model, reporter)
         self._folder = folder / self._embedder.stamp if folder else None
-        self.share = self._embedder.share
         self._corpus = corpus
         self._reporter = reporter
         self._guard = threading.Lock()
         self._vectors: dict[str, bytes] = {}
         self._read: set[Path] = set()
 
-    def cosines(self, query: str, ids: list[str], state: IndexState) -> dict[int, float]:
-        """Return the cosine of `query` with each document that has vectors, by its place in `ids`.
-
-        There are none if the model cannot read the query, or most of the documents.
-        """
+    def nearness(self, query: str, ids: list[str], state: IndexState) -> Nearness | None:
+        """Return None if the model cannot read the query, or most of the documents."""
         self.update(ids, state)
-        numbers = [number for number, id in enumerate(ids) if self._vectors.get(id)]
-        if 2 * len(numbers) <= len(ids) or not self._reads(query):
-            return {}
-        vectors = [self._vectors[ids[number]] for number in numbers]
-        return dict(zip(numbers, self._embedder.cosines(query, vectors), strict=True))
+        vectors = {number: found for number, id in enumerate(ids) if (found := self._vectors.get(id))}
+        if 2 * len(vectors) <= len(ids) or not self._reads(query):
+            return None
+        asked = self._embedder.embed(query)
+
+        def cosines(leaders: list[int]) -> dict[int, float]:
+            leading = [vectors[number] for number in leaders if number in vectors]
+            return dict(
+                zip(vectors, self._embedder.cosines(asked, [*vectors.values()], leading), strict=True)
+            )
+
+        return Nearness(cosines, self._embedder.share)
 
     def update(self, ids: list[str], state: IndexState) -> None:
         """Embed those of `ids`, the documents of `state`, that have no vector yet."""

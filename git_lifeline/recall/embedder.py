@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import os
+from collections.abc import Sequence
 from itertools import accumulate
 from pathlib import Path
 
@@ -24,6 +25,7 @@ onnxruntime.disable_telemetry_events()  # Some builds for Windows heed only this
 _SCALE = 255
 
 _MOST_TOKENS = 256
+_QUERY_WEIGHT = 10  # Against each passage that it is moved towards.
 # An English model knows some 30,000 to 50,000 tokens, and a multilingual one 120,000 or more.
 _MULTILINGUAL_VOCABULARY = 100_000
 # The cosine's share of a score, and the least cosine that means anything. A multilingual model is less exact,
@@ -59,7 +61,7 @@ class Embedder:
         self._session = onnxruntime.InferenceSession(weights, providers=["CPUExecutionProvider"])
         self.share, floor = _MULTILINGUAL_TRUST if self.multilingual else _ENGLISH_TRUST
         question, *others = map(self.embed, _UNRELATED_TEXTS)
-        self._zero = max(floor, float(_cosines(question, others).min()))
+        self._zero = max(floor, float(_cosines(_numbers(question), others).min()))
 
     def embed(self, text: str) -> bytes:
         """Return the mean of the token vectors. One text at a time: a batch would change the rounding."""
@@ -74,21 +76,29 @@ class Embedder:
         vector = np.atleast_2d(self._session.run(None, inputs)[0][0]).mean(axis=0)
         return bytes(np.rint(vector / np.linalg.norm(vector) * _SCALE).clip(-127, 127).astype(np.int8).data)
 
-    def cosines(self, text: str, documents: list[bytes]) -> list[float]:
-        """Return how near `text` is to each document's best passage, from 0 for unrelated to 1.
+    def cosines(self, query: bytes, documents: list[bytes], leaders: Sequence[bytes] = ()) -> list[float]:
+        """Return how near `query` is to each document's best passage, from 0 for unrelated to 1.
 
-        A document is the vectors of its passages, joined.
+        A document is the vectors of its passages, joined. The query is first moved a little towards the best
+        passage of each of the `leaders` (Rocchio's feedback), which brings up others on their subject.
         """
-        vector = self.embed(text)
-        starts = [0, *accumulate(len(document) // len(vector) for document in documents)][:-1]
-        best = np.maximum.reduceat(_cosines(vector, documents), starts)
+        asked = _numbers(query)
+        moved = asked * _QUERY_WEIGHT
+        for leader in leaders:
+            moved += _numbers(leader).reshape(-1, len(query))[_cosines(asked, [leader]).argmax()]
+        starts = [0, *accumulate(len(document) // len(query) for document in documents)][:-1]
+        best = np.maximum.reduceat(_cosines(moved, documents), starts)
         return list(((best - self._zero) / (1 - self._zero)).clip(0, 1).tolist())
 
 
 _shared = functools.lru_cache(maxsize=1)(Embedder)  # Every line of a ledger has its own searcher.
 
 
-def _cosines(vector: bytes, others: list[bytes]) -> NDArray[np.float64]:
+def _numbers(vector: bytes) -> NDArray[np.int32]:
+    return np.frombuffer(vector, dtype=np.int8).astype(np.int32)
+
+
+def _cosines(vector: NDArray[np.int32], others: list[bytes]) -> NDArray[np.float64]:
     matrix = np.frombuffer(b"".join(others), dtype=np.int8).reshape(-1, len(vector))
-    products = np.einsum("ij,j->i", matrix, np.frombuffer(vector, dtype=np.int8), dtype=np.int32)
-    return np.asarray(products / _SCALE**2)
+    products = np.einsum("ij,j->i", matrix, vector, dtype=np.int32)
+    return np.asarray(products / _SCALE / np.linalg.norm(vector))

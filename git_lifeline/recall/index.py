@@ -11,6 +11,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
@@ -149,7 +150,7 @@ def _with_segment(state: IndexState, after: int, until: int, documents: Iterable
         written_in = languages.detect(text)
         grammar = languages.grammar(written_in, text)
         summary, body = (
-            [word for word in analysis.words(part) if word not in grammar]
+            list(filterfalse(grammar.__contains__, analysis.words(part)))
             for part in (document.summary, document.body)
         )
         for language in written_in:

@@ -3,6 +3,7 @@
 import unicodedata
 from collections import Counter
 from functools import cache, lru_cache
+from itertools import chain
 
 from git_lifeline.recall.analysis import fold
 from git_lifeline.recall.whoosh_imports import stoplists
@@ -37,10 +38,11 @@ _SAMPLE = 2000  # Characters enough to tell.
 
 def detect(text: str) -> list[str]:
     """Return the language of `text`, or several that fit equally well, or UNKNOWN."""
-    votes = Counter(language for chunk in set(text[:_SAMPLE].split()) for language in _languages_with(chunk))
+    votes = Counter(chain.from_iterable(map(_languages_with, set(text[:_SAMPLE].split()))))
     most = max(votes.values(), default=0)
     if most and votes[ENGLISH] == most:
-        return [ENGLISH]
+        # "as", "do" and "no" are as likely to be Portuguese.
+        return [ENGLISH if list(votes.values()).count(most) == 1 else UNKNOWN]
     # One word is not enough, as "war" and "die" are German too, unless the letters are not English either.
     if most >= 2 or (most and _foreign_letters(text)):
         return sorted(language for language in votes if votes[language] == most)

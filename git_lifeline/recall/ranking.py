@@ -1,6 +1,8 @@
 """Score documents against a query, and decide whether the ledger has an answer at all."""
 
 from collections import defaultdict
+from collections.abc import Callable
+from heapq import nlargest
 from math import log, prod
 from typing import NamedTuple
 
@@ -9,7 +11,7 @@ from git_lifeline.recall.query import SAME, SYNONYM, Concept
 
 # A document's evidence is the share of the query's weight that it has. A bare mention of a concept earns
 # _MENTION, and its BM25F strength up to 1 more. So a document with every word is always enough.
-_MENTION, _ENOUGH = 0.5, 0.46
+_MENTION, _ENOUGH = 0.5, 0.48
 _KEY_CONCEPTS = 4  # No answer repeats all of a long question, so only its heaviest concepts set the bar.
 # The words a document lacks say little while it is short and the ledger is small. These are the sizes, in
 # words, at which either alone makes them count half.
@@ -17,7 +19,15 @@ _LONG_DOCUMENT, _LARGE_LEDGER = 120, 20_000
 # With vectors, the cosine is the evidence, plus this share of the words' evidence. Cosines are blind to
 # identifiers and hashes, so a document that mentions nearly all of the query needs none.
 _WORDS_SHARE, _NEARLY_ALL = 0.3, 0.9
+_LEADERS = 5  # The best documents by a first ranking, towards which the query is moved for the final one.
 _UNRELATED = 0.2  # A document with none of the words and a lower cosine is no match.
+
+
+class Nearness(NamedTuple):
+    cosines: Callable[[list[int]], dict[int, float]]
+    """Of each document that has vectors, with the query moved towards the given documents."""
+    share: float
+    """How much of a score the cosine makes."""
 
 
 class Ranking(NamedTuple):
@@ -25,11 +35,11 @@ class Ranking(NamedTuple):
     confident: bool
 
 
-def rank(concepts: list[Concept], index: IndexLookup, cosines: dict[int, float], share: float) -> Ranking:
+def rank(concepts: list[Concept], index: IndexLookup, nearness: Nearness | None) -> Ranking:
     """Score every matching document from 0 to 1, and say whether any has enough evidence.
 
-    A score is BM25F as a share of what a document that is all about the query would get. With `cosines`,
-    that `share` of it is the cosine. Unlike fused ranks, such a score can be compared between ledgers.
+    A score is BM25F as a share of what a document that is all about the query would get. With `nearness`,
+    part of it is the cosine. Unlike fused ranks, such a score can be compared between ledgers.
     """
     if not concepts or not index.document_count:
         return Ranking({}, False)
@@ -52,19 +62,23 @@ def rank(concepts: list[Concept], index: IndexLookup, cosines: dict[int, float],
         return (_MENTION * mentioned[number] + totals[number]) / bar / (1 - excused)
 
     scores = {number: total / perfect for number, total in totals.items()}
+    cosines = nearness.cosines([]) if nearness else {}
     # A document that the model cannot read must not lose its lead to those that it can.
-    if not cosines or (scores and max(scores, key=scores.__getitem__) not in cosines):
+    if not nearness or (scores and max(scores, key=scores.__getitem__) not in cosines):
         confident = any(evidence(number) >= _enough_evidence(number, index) for number in totals)
     else:
         enough = _enough_cosine(index.document_count)
         confident = max(mentioned.values(), default=0) >= _NEARLY_ALL * bar or any(
             cosine + _WORDS_SHARE * evidence(number) >= enough for number, cosine in cosines.items()
         )
-        scores |= {
-            number: (1 - share) * scores.get(number, 0) + share * cosine
-            for number, cosine in cosines.items()
-            if number in totals or cosine >= _UNRELATED
-        }
+        related = [number for number, cosine in cosines.items() if number in totals or cosine >= _UNRELATED]
+
+        def blend(cosines: dict[int, float]) -> dict[int, float]:
+            share = nearness.share
+            return {n: (1 - share) * scores.get(n, 0) + share * cosines[n] for n in related}
+
+        first = blend(cosines)
+        scores |= blend(nearness.cosines(nlargest(_LEADERS, first, key=first.__getitem__)))
     return Ranking(scores if confident or _shares_a_word(concepts, index) else {}, confident)
 
 
@@ -81,7 +95,7 @@ def _leniency(number: int, index: IndexLookup) -> float:
 
 def _enough_evidence(number: int, index: IndexLookup) -> float:
     """A short document in a small ledger seldom has a query's words by chance."""
-    return _ENOUGH - 0.05 * _leniency(number, index)
+    return _ENOUGH - 0.07 * _leniency(number, index)
 
 
 def _enough_cosine(documents: int) -> float:

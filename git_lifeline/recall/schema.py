@@ -7,7 +7,7 @@ from git_lifeline.recall.analysis import words
 from git_lifeline.recall.stemming import stem
 from git_lifeline.recall.whoosh_imports import RamStorage, analysis, columns, fields, scoring
 
-FIELD_SHARES = {"summary": 4 / 7, "body": 3 / 7}
+FIELD_SHARES = {"summary": 0.52, "body": 0.48}
 
 
 class WordAnalyzer(analysis.Analyzer):  # type: ignore[misc]

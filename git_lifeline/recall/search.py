@@ -51,9 +51,8 @@ class Searcher:
         """Yield every match, best first and ties by id. If the evidence is thin, only when `weak` is set."""
         state = self._index.update()
         index = IndexLookup(state)
-        dense = self._dense
-        cosines, share = (dense.cosines(query, index.ids(), state), dense.share) if dense else ({}, 0.0)
-        scores, confident = rank(self._concepts(query, index), index, cosines, share)
+        nearness = self._dense.nearness(query, index.ids(), state) if self._dense else None
+        scores, confident = rank(self._concepts(query, index), index, nearness)
         if not confident and not weak:
             return
         for score, tied in groupby(sorted(scores, key=scores.__getitem__, reverse=True), scores.__getitem__):

@@ -17,6 +17,7 @@ def stem(word: str) -> str:
     return stem_in("english", word) if word.isascii() and word.isalpha() else word
 
 
+@lru_cache(maxsize=1 << 14)
 def stem_in(language: str, word: str) -> str:
     """Stem a word in lower case that still has its accents."""
     # A stemmer keeps the word that it is working on, so threads cannot share one.

@@ -35,16 +35,16 @@ class Vocabulary:
         """Yield the words that share a stem with `word` in a language other than English."""
         if not word[0].isalpha():
             return
-        script = by_script(word)
+        script, unknown = by_script(word), () if asked_in == [ENGLISH] else (UNKNOWN,)
         for language in [script] if script else sorted({*self.languages, *asked_in} - {ENGLISH, UNKNOWN}):
-            among = None if script else (language, UNKNOWN)
+            among = None if script else (language, *unknown)
             # Whoever leaves out accents means the word as the ledger spells it.
             spellings = {spelling, word, *(item.partition(" ")[2] for item in self._items(f"{word} "))}
             for root in {fold(stem_in(language, each)) for each in spellings}:
                 if len(root) < _SHORTEST_STEM:
                     continue
-                # A stem's last letters may not be the word's: "journaux" gives "journal".
-                for item in set(self._items(root[: max(_SHORTEST_STEM - 1, len(root) - 2)], among)):
+                # A stem's last letter may not be the word's: "journaux" gives "journal".
+                for item in set(self._items(root[: max(_SHORTEST_STEM, len(root) - 1)], among)):
                     if fold(stem_in(language, item.rpartition(" ")[2])) == root:
                         yield item.partition(" ")[0]
 

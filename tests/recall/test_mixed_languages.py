@@ -57,7 +57,13 @@ def test_a_snippet_shows_the_inflection(mixed):
 
 @pytest.mark.parametrize(
     ("text", "language"),
-    [("Remove war file", ""), ("Run AI on OS X", "english"), ("m n d c l", ""), ("Für Kunden", "german")],
+    [
+        ("Remove war file", ""),
+        ("Run the AI on OS X", "english"),
+        ("Assinamos as notas", ""),
+        ("m n d c l", ""),
+        ("Für Kunden", "german"),
+    ],
 )
 def test_jargon_is_not_taken_for_another_language(text, language):
     assert detect(text) == [language]
