@@ -91,6 +91,7 @@ _FACT = re.compile(
     r"|consulted|informed|reviewers?|tags|technical story|ticket|story|jira|(?:\w+ )?issue(?=: ?\S+$))"
     r"(?: ?:| \d{4}-| (?:accepted|proposed)$)|(?:super[sc]ede[sd]|amend(?:s|ed))\b(?: by|:| \[?(?:adr|\d))"
     rf"|(?!data\b)(?:{labels.STATUS}|{labels.DATE}|{labels.CREATED}|feature name|rfc pr) ?[:：]"
+    r"|data ?: ?\d+(?:[-/.]\d+[-/.]|º? (?:de )?[^\W\d]+ (?:de )?(?=\d{4}))\d"  # Portuguese for date.
 )
 # What templates leave for the writer to replace, and what writers leave in its place.
 _PROMPT = re.compile(
