@@ -51,11 +51,12 @@ def migrate(
     correction. A record that has changed since the last import replaces its entry.
     """
     from git_lifeline.importing.records.source import holds_records
+    from git_lifeline.importing.records.words import option
 
     lifeline = open_lifeline()
     result: Imported | ImportedRecords
     if malformed := [pair for pair in statuses if "=" not in pair]:
-        raise click.UsageError(f"write --status {malformed[0]}=accepted|proposed|superseded|rejected")
+        raise click.UsageError(f"write {option(malformed[0])}")
     if holds_records(source):
         words = dict(pair.rpartition("=")[::2] for pair in statuses)
         result = lifeline.import_records(
@@ -105,7 +106,11 @@ def _records_report(result: "ImportedRecords", dry_run: bool) -> Iterator[str]:
     yield from (f"skipped {file}" for file in result.skipped)
     yield from (f"check {doubt}" for doubt in result.doubts)
     changes = Counter(record.change for record in result.records)
-    counts = {"changed": changes["changed"], "already here": changes["unchanged"]}
+    counts = {
+        "changed": changes["changed"],
+        "given an earlier date": changes["redated"],
+        "already here": changes["unchanged"],
+    }
     verb = "would import" if dry_run else "imported"
     yield _imported(result.added, counts | {"left out": len(result.problems)}, verb)
     statuses = ", ".join(f"{number} {status}" for status, number in result.statuses.items())

@@ -45,6 +45,17 @@ LOGS = [
     f"## Rationale\n\n* {WHY}\n\n---\n## Decision\n\n* {CACHE}\n\nStatus: rejected",
     f"### Decision (Code)\n[2024-03-14 10:00:00] - {QUEUE}\n\n**Rationale:**\n{WHY}\n\n"
     f"[2024-04-01 10:00:00] - {CACHE} (rejected)\n\n## [YYYY-MM-DD] - [Title]\nDecision: ...",
+    f"[2024-01-01 09:00:00] - Created the log file\n\n## Design decisions\n\n"
+    f"1. [2024-03-14] **{QUEUE}**\n   - Why: {WHY}\n2. [2024-04-01] **{CACHE}** (rejected)",
+    f"What we chose.\n2024-01-01 09:00:00 - Tidied up.\n\n## {QUEUE}\nDate: 2024-03-14\n\n{WHY}\n"
+    f"## {CACHE}\nStatus: rejected",
+    f"* Notes\n[2024-03-14 10:00:00] - What changed:\n\n## Decision:\n- {QUEUE}\n\n## Rationale:\n- {WHY}\n"
+    f"[2024-04-01 10:00:00] - {CACHE} (rejected)",
+    f"## 2024-03-14\n- **{QUEUE}.** {WHY}\n## 2024-04-01\n### {CACHE} (rejected)\nNo.",
+    f"## Next up\n- Rest\n## Decisions\n- **{QUEUE}**: {WHY}\n  Date: 2024-03-14\n## Rejected\n- {CACHE}",
+    f"Append only.\n# Decision 1\nTitle\n\n{QUEUE}\n\nDate: 2024-03-14\n\nWhy: {WHY}\n"
+    f"# ~~Decision 2: {CACHE}~~ (rejected)\nNo.\n# ADR-NNN: Name\nStatus: Proposed | Accepted",
+    f"## Decisions\n|#|Title|\n|-|-|\n|1|Queue|\n## D-1: {QUEUE} (2024-03-14)\n{WHY}\n## Rejected\n- {CACHE}",
 ]
 
 
@@ -82,6 +93,37 @@ def test_a_log_gives_each_decision(text):
 )
 def test_a_single_record_is_not_split(name, text):
     assert [record.text for record in records_in(name, text)] == [text]
+
+
+@pytest.mark.parametrize("title", ["DECISIONS.md", "Decision log - shop", "The shop"])
+def test_a_logs_title_is_no_decision(title):
+    [record] = records_in("DECISIONS.md", f"# {title}\n\nAppend only.\n\n# ADR-1: {QUEUE}\n\n{WHY}")
+    assert (record.title, record.unread) == (QUEUE, [])
+
+
+@pytest.mark.parametrize(
+    ("text", "status"),
+    [
+        ("## Change Log\n- [pending](https://a.example) (2024-01-01)", "proposed"),
+        ("## Change Log\n- approved (2024-03-01)\n- deprecated (2024-02-01)", "accepted"),
+        ("## Change Log\n- approved (2024-01-01)\n- deprecated (2024-02-01)", "deprecated"),
+        ("## Change Log\n- 2024-01-01: Rejected the second option", "unmarked"),
+        ("Status: accepted\n## Change Log\n- deprecated (2024-02-01)", "accepted"),
+        ("## Context\nA job fails.\n\nStatus: rejected", "unmarked"),
+        ("## Decision\nA failed job shows:\n\nStatus: rejected", "unmarked"),
+        ("Status: Draft (=> Accepted)", "proposed"),
+        ("Status: Draft -> Accepted", "accepted"),
+    ],
+)
+def test_a_status_is_the_records_own_and_its_present_one(text, status):
+    assert records_in("1-a.md", f"# A\n{text}")[0].verdict.status == status
+
+
+@pytest.mark.parametrize("date", ["14/03/2024", "14 de março de 2024"])
+def test_a_portuguese_date_is_no_reason(date):
+    assert (
+        gist(QUEUE, f"# {QUEUE}\n\nData: {date}\n\n## Contexto\n\n{WHY}\n\n## Decisão\n\nFila.").reason == WHY
+    )
 
 
 def test_an_index_of_other_files_holds_no_decisions():

@@ -265,7 +265,34 @@ def test_a_dry_run_prints_a_table_and_stores_nothing(solo):
     before = files()
     lines = solo.cli("migrate", "--from", "adr", "--dry-run", "--line", "new").stdout.splitlines()
     assert lines[1].split() == ["0001-queue.md", "Queue", "unclear", "2024-03-14"]
-    assert "--status Simmering=accepted|" in lines[2] and files() == before
+    assert "--status Simmering=accepted (or " in lines[2] and files() == before
+
+
+def test_unread_text_and_an_unused_word_are_reported(solo):
+    log = "# Decisions\n## D-1: Queue\nJobs get lost.\n### Why\nSpeed.\n# Later\n" + "We keep the cache. " * 3
+    assert migrate(solo, {"DECISIONS.md": log}, statuses={"Trial": "accepted"}).doubts == [
+        "DECISIONS.md: the text under 'Later' is not read as decisions, so it is left out",
+        "--status: no record has the status 'trial'",
+    ]
+
+
+def test_a_records_own_folder_gives_the_same_entry_as_its_parent(solo):
+    whole = migrate(solo, {"1-queue/README.md": "# Queue", "1-queue/kep.yaml": "status: implemented"})
+    assert ids(migrate(solo, folder="docs/adr/1-queue")) == ids(whole)
+    assert len(migrate(solo, {"README.md": "# Index", "1-a.md": "# A", "2-b.md": "# B"}, "2024").records) == 2
+
+
+def test_a_missing_successor_is_reported_only_if_one_is_named(solo):
+    assert not migrate(solo, {"1-a.md": record("A", "Superseded")}).doubts
+    [doubt] = migrate(solo, {"1-a.md": record("A", "Superseded\n\nSuperseded-By: 2")}).doubts
+    assert doubt == "1-a.md: 'Superseded-By: 2' names another record; import their folder to link the two"
+
+
+def test_an_earlier_date_is_not_called_a_change(solo):
+    solo.write("docs/adr/1-queue/README.md", "# Queue")
+    migrate(solo, {"1-queue/kep.yaml": "date: 2024-03-14"})
+    solo.write("docs/adr/1-queue/kep.yaml", "date: 2023-03-14")
+    assert "imported 0 entries, 1 given an earlier date" in solo.cli("migrate", "--from", "docs/adr").stdout
 
 
 def test_a_settled_word_is_remembered_until_it_is_settled_again(solo):

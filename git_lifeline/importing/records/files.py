@@ -105,18 +105,30 @@ def records_in(
         text = tidy_body(asciidoc.to_markdown(text))
     if len(text.encode()) > _MAX_TEXT:
         raise LimitExceeded("its Markdown", "1 MiB")
-    entries = log.entries(name, text)
-    if entries is None:
+    many = log.split(name, text)
+    if many is None:
         return [read(name, text, metadata, shelf, words)]
     records: dict[str, DecisionRecord] = {}
-    for entry in entries:
+    for entry in many.entries:
         title = clip(plain(" ".join(line.text for line in outline(f"# {entry.title}"))) or entry.title, 200)
         part = first = title if entry.serial is None else str(entry.serial)
         while part in records:
             part = f"{first} ({len(records) + 1})" if part == first else f"{part}+"
         record = read(name, tidy_body(entry.text), "", shelf, words)
-        records[part] = replace(record, title=title, serial=entry.serial, part=part, whole=text)
+        records[part] = replace(
+            record, title=title, serial=entry.serial, part=part, whole=text, unread=many.unread
+        )
     return list(records.values())
+
+
+def own_record(folder: Path) -> Path | None:
+    """The README of a folder that is one record, such as a KEP's."""
+    documents = [path for path in folder.glob("*") if path.suffix.lower() in source.SUFFIXES]
+    readme = next((path for path in documents if slug(f"{folder.name}/{path.name}") != path.stem), None)
+    if not readme or not _is_plain_file(readme):
+        return None
+    others = (path for path in folder.rglob("*") if path != readme and path.suffix.lower() in source.SUFFIXES)
+    return readme if _metadata(readme) or not any(others) else None
 
 
 def _is_plain_file(path: Path) -> bool:

@@ -105,8 +105,17 @@ class Folder:
                 yield f"its successor could be {' or '.join(names)}, so none is linked"
                 break
         else:
-            if verdict.status == SUPERSEDED and not successors:
-                yield f"'{clip(plain(verdict.said), 60)}' names no record here, so no successor is linked"
+            named = [
+                phrase
+                for phrase in verdict.successors
+                if re.search(r"(?i)\bby\W+\w", phrase) or list(self._references(record, [phrase]))
+            ]
+            if verdict.status == SUPERSEDED and named and not successors:
+                said = clip(plain(named[0]), 60)
+                if len(self._records) == 1:
+                    yield f"'{said}' names another record; import their folder to link the two"
+                else:
+                    yield f"'{said}' names no record here, so no successor is linked"
         if len(successors) > 1:
             yield f"it has several successors ({', '.join(successors)}), so none is linked"
         for other in (

@@ -13,7 +13,7 @@ from git_lifeline.credentials import redact
 from git_lifeline.errors import InvalidInput
 from git_lifeline.git.repo import Repo
 from git_lifeline.importing.records import git_dates, versions, words
-from git_lifeline.importing.records.files import Found, read_files
+from git_lifeline.importing.records.files import Found, own_record, read_files
 from git_lifeline.importing.records.folder import Folder
 from git_lifeline.importing.records.record import DecisionRecord, plain, possible_titles, slug
 from git_lifeline.importing.records.versions import Earlier, folder_key
@@ -23,7 +23,7 @@ from git_lifeline.ledger.write import import_entries
 from git_lifeline.model import adr
 from git_lifeline.model.entry import Entry
 from git_lifeline.model.order import from_micros
-from git_lifeline.model.text import one_line
+from git_lifeline.model.text import clip, one_line
 from git_lifeline.report import Reporter
 
 
@@ -33,7 +33,7 @@ class ImportedRecord:
     id: str
     status: str
     change: str
-    """`new`, `changed`, `unchanged`, or `behind` when the ledger has a later version."""
+    """`new`, `changed`, `redated`, `unchanged`, or `behind` when the ledger has a later version."""
     title: str = ""
     date: str | None = None
     """As YYYY-MM-DD, from the record or from git."""
@@ -74,14 +74,16 @@ def import_records(
 ) -> ImportedRecords:
     folder, only = _folder_and_file(path.resolve())
     prefix = _prefix(ledger, folder)
-    own_words = versions.settled_words(ledger.catalog) | words.checked(own_words)
+    given = words.checked(own_words)
+    own_words = versions.settled_words(ledger.catalog) | given
     shelf = folder.name if prefix is None else prefix
     found = read_files(folder, only, shelf, own_words, ledger.reporter, allow_secret=allow_secret)
     _check(path, found, strict=strict)
     dates = _dates(ledger, found.records, prefix)
-    entries = _entries(found.records, dates, folder, prefix)
+    entries = _entries(found.records, dates, own_words, folder, prefix)
     links = Folder(found.records)
     doubts = [f"{one.key}: {doubt}" for one in found.records for doubt in (*one.doubts, *links.doubts(one))]
+    doubts += _unused(found.records, given)
     placed: list[ImportedRecord] = []
     batch: list[Entry] = []
     redated: list[Entry] = []
@@ -128,7 +130,7 @@ def import_records(
                 # The time is outside the id, and of two times the earlier counts.
                 if row and record.key in dates and entry.ts.date() < catalog.entry(entry.id).ts.date():
                     redated.append(entry)
-                    change = "changed"
+                    change = "redated" if change == "unchanged" else change
             day = dates[record.key].date().isoformat() if record.key in dates else None
             placed.append(ImportedRecord(record.name, entry.id, status, change, record.title, day))
         batch += versions.withdrawals(
@@ -157,9 +159,22 @@ def import_records(
 def _folder_and_file(path: Path) -> tuple[Path, Path | None]:
     """A single file gets the name that it has when its folder is imported."""
     if path.is_dir():
-        return path, None
+        readme = own_record(path)
+        return (path.parent, readme) if readme else (path, None)
     has_own_folder = slug(f"{path.parent.name}/{path.name}") != path.stem
     return path.parent.parent if has_own_folder else path.parent, path
+
+
+def _unused(records: Sequence[DecisionRecord], given: Mapping[str, str]) -> Iterator[str]:
+    """The parts of logs, and the `--status` words, that went into no record."""
+    for name, headings in {record.name: record.unread for record in records if record.unread}.items():
+        places = ", ".join(
+            f"under '{clip(redact(one), 40)}'" if one else "at the top" for one in headings[:5]
+        )
+        more = f" and under {len(headings) - 5} more headings" if headings[5:] else ""
+        yield f"{name}: the text {places}{more} is not read as decisions, so it is left out"
+    used = {word for record in records for word in record.own_words}
+    yield from (f"--status: no record has the status '{word}'" for word in given if word not in used)
 
 
 def _listed(files: Mapping[str, str]) -> list[str]:
@@ -201,7 +216,11 @@ def _dates(ledger: Ledger, records: Sequence[DecisionRecord], prefix: str | None
 
 
 def _entries(
-    records: Sequence[DecisionRecord], dates: Mapping[str, datetime], folder: Path, prefix: str | None
+    records: Sequence[DecisionRecord],
+    dates: Mapping[str, datetime],
+    own_words: Mapping[str, str],
+    folder: Path,
+    prefix: str | None,
 ) -> dict[str, Entry]:
     entries = {}
     previous = next((record.date for record in records if record.date), from_micros(0))
@@ -213,7 +232,8 @@ def _entries(
         kind = "open" if record.verdict.status in (PROPOSED, UNCLEAR) else "decision"
         # The key may count twins, which would tie the id to the rest of the file.
         part = record.part and (record.title if record.serial is None else str(record.serial))
-        more = {name: value for name, value in (("part", part), ("settled", record.settled)) if value}
+        settled = next((f"{word}={own_words[word]}" for word in record.own_words), "")
+        more = {name: value for name, value in (("part", part), ("settled", settled)) if value}
         file = (prefix or "") + record.name
         entry = adr.record_entry(
             kind, record.title, record.text, ts, file, linked=prefix is not None, more=more

@@ -10,9 +10,11 @@ from git_lifeline.importing.records.words import status_named
 from git_lifeline.model.prose import labels, sentences
 
 SERIAL = re.compile(
-    r"(?i)[*\[]*(?:(?P<prefix>adr|dec|decision|[a-z]?d|dr)[ _#-]*|#|(?=\d+[*\]]*[.:)] ))"
-    r"(?P<number>\d{1,6})(?!\d|[.-]\d)[*\]]*(?:[ .:：)|·–—-]+|\Z)"
+    r"(?i)[*~\[]*(?:(?P<prefix>adr|dec|decision|[a-z]?d|dr)[ _#-]*|#|(?=\d+[*\]]*[.:)] ))"
+    r"(?P<number>\d{1,6})(?!\d|[.-]\d)[*~\]]*(?:[ .:：)|·–—-]+|\Z)"
 )
+NO_SERIAL = r"(?:adr|dec|decision|[a-z]?d|dr)[ _#-]+[{<\[]?0*(?:x{2,}|n{2,}|#{2,}|\?{2,}|number)(?!\w)"
+"""A template's stand-in for the number, as in `D-XXX`."""
 FIELD = re.compile(
     rf"(?i)[*_]*(?:{labels.STATUS}|{labels.DATE}|{labels.PARTS}|why|reason(?:s|ing)?|implications?|impact"
     r"|(?:options|alternatives)(?: considered)?|trade-?offs?)[*_]* ?[:：]"
@@ -20,7 +22,8 @@ FIELD = re.compile(
 _WHEN = r"[\[(（]?\0(?:日|,? \d\d?:\d\d(?::\d\d)?)?(?: ?(?:[AP]M|UTC))?[\])）]?"
 _GAP = " :：|·,–—-"
 _TAG = re.compile(r"[\[(（]([^\[\]()（）]+)[\])）]|(?<= [-–—] )([^–—]+)\Z|\A(\w+)(?=: )")
-_UNFILLED = re.compile(r"(?i)\[[^\[\]]*\]|\{.*\}|<.*>|.*yyyy.?mm.*|\W*")
+_TITLE_FIELD = re.compile(rf"(?im)^[-#*_ ]*(?:{labels.TITLE})[*_ ]*(?:[:：][*_ ]*|$)\s*([^#\s].*)")
+_UNFILLED = re.compile(rf"(?i)\W*{NO_SERIAL}.*|\[[^\[\]]*\]|\{{.*\}}|<.*>|.*yyyy.?mm.*|\W*")
 
 
 class LogEntry(NamedTuple):
@@ -49,6 +52,8 @@ def compose(heading: str, body: str, above: Sequence[str], *, is_prose: bool = F
     title = re.sub(
         rf"(?i)^(\**)(?:{labels.DECISION})\** ?[:：]\** *", "", heading[serial.end() if serial else 0 :]
     )
+    if not title and (field := _TITLE_FIELD.search(body)):
+        title, body = field[1].strip(), body.replace(field[0], "", 1).strip()
     if not title:
         stated = re.search(
             rf"(?im)^[#*_ ]*(?:{labels.DECISION})\b(?: \(\w+\))?[*_:： ]*\s*(?:[-*+] +)?(.+)", body
@@ -57,7 +62,7 @@ def compose(heading: str, body: str, above: Sequence[str], *, is_prose: bool = F
         date = written or date
         body = body.replace(stated[1], title, 1) if stated and written else body
         title = "" if title.startswith("#") else _first_words(title)[0]
-    title, status = _status_apart(title)
+    title, status = _status_apart(f"~~{title}" if serial and "~~" in serial[0] else title)
     if is_prose:
         title, rest = _first_words(title)
         body = f"{rest}\n\n{body}".strip()
@@ -76,7 +81,7 @@ def compose(heading: str, body: str, above: Sequence[str], *, is_prose: bool = F
         for names, (name, value) in facts.items()
         if value and not re.search(rf"(?im)^\W*(?:{names})[*_ ]*(?:[:：|]|$)", body)
     ]
-    head = f"# {serial[0].strip(_GAP + '*[].)')}: {title}" if serial else f"# {title}"
+    head = f"# {serial[0].strip(_GAP + '*~[].)')}: {title}" if serial else f"# {title}"
     return LogEntry(
         title, int(serial["number"]) if serial else None, "\n\n".join([head, *given, body]).strip()
     )

@@ -1,7 +1,6 @@
 """A decision record's title, date and status, wherever its dialect keeps them."""
 
 import re
-import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -14,10 +13,11 @@ from git_lifeline.importing.records import words
 from git_lifeline.importing.records.dates import DATE, readings
 from git_lifeline.importing.records.outline import FRONT_MATTER, LINK, STRUCK, TextLine, outline
 from git_lifeline.importing.records.status import RecordStatus
-from git_lifeline.importing.records.words import CHOICES, RETIRED, UNCLEAR, UNMARKED
+from git_lifeline.importing.records.words import RETIRED, UNCLEAR, UNMARKED
 from git_lifeline.model.prose import labels
 from git_lifeline.model.prose.labels import is_named
 from git_lifeline.model.prose.sentences import terms
+from git_lifeline.model.prose.statements import Part, part_named
 from git_lifeline.model.text import clip, one_line
 
 _MAX_SECTION = 200
@@ -53,12 +53,14 @@ class DecisionRecord:
     """Whether it has a status, or any of a record's usual sections."""
     doubts: Sequence[str]
     serial: int | None
-    settled: str = ""
-    """`word=status`, if the team's own word gave its status."""
+    own_words: Sequence[str] = ()
+    """The team's own words in its status."""
     part: str = ""
     """In a file of many decisions, its number or title."""
     whole: str = ""
     """The text of that file."""
+    unread: Sequence[str] = ()
+    """The headings in that file whose text is in no record."""
 
     @property
     def key(self) -> str:
@@ -108,7 +110,7 @@ def read(
 
     written = _stated(lines, facts, own_words)
     if statuses.verdict([line for place in written for line in place]).status == UNMARKED:
-        places = written + _shelved(f"{shelf}/{name}", own_words)
+        places = written + (_shelved(f"{shelf}/{name}", own_words) or _logged(lines, own_words))
     else:
         places = written
     stated = [[words.translated(line, own_words)[0] for line in place] for place in places]
@@ -129,7 +131,7 @@ def read(
         bool(written) or any(is_named(labels.PARTS, line.text) for line in lines),
         doubts + ([verdict.doubt] if verdict.doubt else []),
         number(name),
-        f"{used[0]}={own_words[used[0]]}" if used else "",
+        used,
     )
 
 
@@ -138,7 +140,17 @@ def _not_understood(said: str) -> str:
     found = re.search(r"[^\W\d_]+(?:[ _-][^\W\d_]+){0,3}", said) or re.match(r"[^\s'\"]+", said)
     if not found or statuses.verdict([found[0]]).status not in (UNCLEAR, UNMARKED):
         return doubt
-    return f"{doubt}; settle it with --status {shlex.quote(found[0])}={'|'.join(CHOICES)}"
+    return f"{doubt}; settle it with {words.option(found[0])}"
+
+
+def _logged(lines: Sequence[TextLine], own_words: Mapping[str, str]) -> list[list[str]]:
+    """The items of a change log that give only a status and a date."""
+    items = [
+        item
+        for item in map(plain, _section(labels.HISTORY, lines))
+        if words.status_named(words.translated(DATE.sub("", item), own_words)[0].strip(" ()[]:.,-–—"))
+    ]
+    return [items] if items else []
 
 
 def _shelved(path: str, own_words: Mapping[str, str]) -> list[list[str]]:
@@ -218,7 +230,12 @@ def _stated(
     if places:
         return places
     # Further down, a label may be about anything, so it must be the only one and make sense.
-    elsewhere = [[value] for line, value in _labelled("status", lines) if _own(line)]
+    examples = [line for above, line in pairwise(lines) if not above.level and above.text.endswith(":")]
+    elsewhere = [
+        [value]
+        for line, value in _labelled("status", lines)
+        if _own(line) and line not in examples and Part.CONTEXT not in map(part_named, line.under)
+    ]
     said = [words.translated(value, own_words)[0] for (value,) in elsewhere]
     return elsewhere if len(said) == 1 and statuses.verdict(said).status != UNCLEAR else []
 

@@ -47,6 +47,8 @@ _CLAIM = re.compile(
 _NO_STATUS = re.compile(r"(?i)[\W_]*(?:(?:n/?a|none|null)\W*)?\Z|\W*\w+(?: by| to)?\W*⟨")
 # A template's field, left empty or filled in with "n/a".
 _UNFILLED = re.compile(r"(?i)\W*by ?:(?:[^\d⟨]*\Z|\W*(?:n/?a|none|not)\b|.*(?:xxx|yyy|zzz|nnn))")
+# The stage that a record is heading for, as in "Draft (=> Accepted)".
+_NEXT_STAGE = re.compile(rf"(?i)\( ?(?:[-=]+>|[→⇒]) ?(?:{WORDS[ACCEPTED]}|{WORDS[PROPOSED]}) ?\)")
 _EMOJI = re.compile(r":[a-z_]+:|\[[xX]\]")
 
 
@@ -79,6 +81,7 @@ def statements(lines: Sequence[str]) -> Iterator[StatusClaim]:
         plain = _EMOJI.sub(
             "", DATE.sub(lambda found: "" if " " in found[0] or "." in found[0] else found[0], line)
         )
+        plain = _NEXT_STAGE.sub("", plain)
         plain = re.sub(r"(?i) (?:-|/|or|and|but|then) |(?<=[a-z]{4})/(?=[a-z]+ed\b)", "; ", plain)
         for clause in _CLAUSE.finditer(plain):
             words, said = LINK.sub("⟨⟩", DATE.sub("", clause[0])), plain[clause.start() :].strip()

@@ -1,6 +1,7 @@
 """The words for each status, in the languages that we read, and those that a team adds."""
 
 import re
+import shlex
 from collections.abc import Mapping
 
 from git_lifeline.errors import InvalidInput
@@ -53,13 +54,18 @@ def status_named(name: str) -> str | None:
     return next((status for status, words in WORDS.items() if re.fullmatch(f"(?i){words}", name)), None)
 
 
+def option(word: str) -> str:
+    """How to give `word` a status, in a form that can be pasted into a shell."""
+    return f"--status {shlex.quote(word)}=accepted (or proposed, superseded or rejected)"
+
+
 def checked(given: Mapping[str, str]) -> dict[str, str]:
     """A team's own words, each with its status, in lower case."""
     words = {" ".join(word.lower().split()): status.strip().lower() for word, status in given.items()}
     for word, status in words.items():
         if not word or status not in CHOICES:
             raise InvalidInput(
-                f"'{word}={status}' does not give a word its status", hint=f"write WORD={'|'.join(CHOICES)}"
+                f"'{word}={status}' does not give a word its status", hint=f"write {option(word or 'WORD')}"
             )
     return words
 
