@@ -2,8 +2,10 @@
 
 import codecs
 import os
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
+from itertools import chain
 from subprocess import Popen
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -19,6 +21,8 @@ FETCH_SECONDS = 20
 
 # Importing pygit2 costs as much as this many round trips to cat-file, so small jobs never pay for it.
 _LIBGIT2_AFTER = 3000
+_FEW, _STREAMED = 5, 500
+_READER = "cat-file --batch-command"
 _TYPES = {"commit": 1, "tree": 2, "blob": 3}
 _TREE = "040000"
 _EMPTY_TREE = {
@@ -60,14 +64,12 @@ class Objects:
 
     def __init__(self, repo: Repo) -> None:
         self._repo = repo
-        self._batch: Popen[bytes] | None = None
-        self._differ: Popen[bytes] | None = None
+        self._helpers: dict[str, Popen[bytes]] = {}
         self._reads = 0
 
     def close(self) -> None:
-        for helper in filter(None, (self._batch, self._differ)):
-            helper.communicate()
-        self._batch = self._differ = None
+        for helper in list(self._helpers.values()):
+            self._end(helper)
 
     def expect(self, reads: int) -> None:
         """Say that about this many objects will be read, so that a large job is known as one in time."""
@@ -103,23 +105,71 @@ class Objects:
         if int(header[2]) > limit:
             raise BadObject(oid, f"is over the limit of {limit >> 20} MiB")
         self._ask("contents", oid)
-        assert self._batch and self._batch.stdout
-        return self._batch.stdout.read(int(header[2]) + 1)[:-1]
+        stream = self._helper(_READER).stdout
+        assert stream
+        data = stream.read(int(header[2]))
+        stream.read(1)
+        return data
+
+    def blobs(self, oids: Sequence[str], *, limit: int) -> Iterator[bytes | None]:
+        """Many at once, which is quicker. None leaves one to `read`, which fetches it or says why not."""
+        for start in range(0, len(oids), _STREAMED):
+            asked = oids[start : start + _STREAMED]
+            found = self._stream(asked, limit) if len(asked) >= _FEW and not self._repo.is_partial else []
+            yield from found
+            yield from [None] * (len(asked) - len(found))
+
+    def _stream(self, oids: Sequence[str], limit: int) -> list[bytes | None]:
+        """The first of them, as far as all goes well and a batch's room lasts."""
+        # Left alone, git keeps the whole of a pack mapped, however large.
+        helper = self._helper(
+            "-c core.packedGitLimit=128m -c core.packedGitWindowSize=4m cat-file --batch-command --buffer"
+        )
+        found, room = list[bytes | None](), _MAX_OBJECT
+        assert helper.stdin and helper.stdout
+        helper.stdin.write("".join([*(f"contents {oid}\n" for oid in oids), "flush\n"]).encode())
+        helper.stdin.flush()
+        for _ in oids:
+            header = helper.stdout.readline().split()
+            if len(header) != 3 or header[1] != b"blob" or (size := int(header[2])) > min(limit, room):
+                break
+            if len(data := helper.stdout.read(size)) < size or not helper.stdout.read(1):
+                break
+            found.append(data)
+            room -= size
+        else:
+            return found
+        helper.kill()
+        self._end(helper)
+        return found
+
+    def files(self, commit: str) -> Iterator[tuple[str, str, str]]:
+        """Each file's path (quoted, if odd), mode and id. It is quick, and trusts the tree to be of sane size."""
+        for line in self._diff(None, self.tree_of(commit), "-r"):
+            _, mode, _, oid, _, path = line[:-1].decode().split(maxsplit=5)
+            yield path, mode, oid
 
     def _ask(self, command: str, name: str) -> list[str] | None:
-        if self._batch is None:
-            self._batch = self._spawn(["cat-file", "--batch-command"])
-        answer = os.fsdecode(self._first_line(self._batch, os.fsencode(f"{command} {name}\n"))).split()
+        helper = self._helper(_READER)
+        answer = os.fsdecode(self._first_line(helper, os.fsencode(f"{command} {name}\n"))).split()
         if not answer:  # git dies on a corrupt object, or on one that a partial clone cannot fetch.
-            errors = self._batch.communicate()[1].decode(errors="replace")
-            self._batch = None
-            raise process.GitError("cat-file", errors or "the remote did not answer in time")
+            raise process.GitError("cat-file", self._end(helper) or "the remote did not answer in time")
         return answer if answer[-1].isdigit() else None
 
-    def _spawn(self, args: list[str]) -> Popen[bytes]:
-        repo = self._repo
-        env = repo.env | {"GIT_INDEX_FILE": ""}  # diff-tree would read the whole index, for nothing.
-        return process.spawn(args, repo.root, process.unattended(env), detached=repo.is_partial)
+    def _helper(self, command: str) -> Popen[bytes]:
+        """A git that answers questions until `close`."""
+        if command not in self._helpers:
+            repo = self._repo
+            env = repo.env | {"GIT_INDEX_FILE": ""}  # diff-tree would read the whole index, for nothing.
+            self._helpers[command] = process.spawn(
+                command.split(), repo.root, process.unattended(env), detached=repo.is_partial
+            )
+        return self._helpers[command]
+
+    def _end(self, helper: Popen[bytes]) -> str:
+        """Returns what it complained of."""
+        self._helpers = {command: one for command, one in self._helpers.items() if one is not helper}
+        return helper.communicate()[1].decode(errors="replace")
 
     def _first_line(self, helper: Popen[bytes], question: bytes) -> bytes:
         """In a partial clone git may go to the remote for the answer, so there it has a time limit."""
@@ -141,15 +191,15 @@ class Objects:
         return self.read(commit, "commit").split(maxsplit=2)[1].decode()
 
     def changes(self, old_tree: str | None, new_tree: str | None) -> list[Change]:
-        """The files that differ between two trees, by path. Equal subtrees are never opened.
+        """The files that differ between two trees, by path. Equal subtrees are never opened."""
+        return sorted(chain.from_iterable(self.levels(old_tree, new_tree)), key=lambda change: change.path)
 
-        It goes one folder at a time, since neither git's recursive diff nor libgit2's can be stopped.
-        """
-        found: list[Change] = []
+    def levels(self, old_tree: str | None, new_tree: str | None) -> Iterator[list[Change]]:
+        """The same, one folder at a time. Neither git's recursive diff nor libgit2's can be stopped."""
         pending, opened, repeated = [("", old_tree, new_tree)], set(), 0
         while pending:
             folder, old, new = pending.pop()
-            level = self._compare(old, new)
+            level, found = self._compare(old, new), []
             repeated += len(level) if (old, new) in opened else 0
             opened.add((old, new))
             if folder.count("/") > _MAX_DEPTH or repeated > _MAX_REPEATED:
@@ -166,7 +216,7 @@ class Objects:
                 if was or now:
                     found.append(Change(folder + name, was, now))
             self.expect(len(level))
-        return sorted(found, key=lambda change: change.path)
+            yield found
 
     def _compare(self, old: str | None, new: str | None) -> list[Change]:
         """The names that differ between two trees, without looking into their folders."""
@@ -188,17 +238,9 @@ class Objects:
             raise KeyError(tree)
         return {os.fsdecode(one.raw_name or b""): File(f"{one.filemode:06o}", str(one.id)) for one in items}
 
-    def _diff_tree(self, *trees: str | None) -> list[Change]:
-        if self._differ is None:
-            options = "-c core.quotePath=true diff-tree --stdin --no-renames --ignore-submodules=none"
-            self._differ = self._spawn(options.split())
-        assert self._differ.stdout
-        question = " ".join(tree or _EMPTY_TREE[self._repo.object_format] for tree in trees).encode() + b"\n"
-        heading = self._first_line(self._differ, question + b".\n")  # git echoes a line that names no object.
-        changes: list[Change] = []
-        for line in self._differ.stdout if heading == question else ():
-            if line == b".\n":
-                return changes
+    def _diff_tree(self, old_tree: str | None, new_tree: str | None) -> list[Change]:
+        changes = []
+        for line in self._diff(old_tree, new_tree):
             facts, _, name = line[1:-1].partition(b"\t")
             name = codecs.escape_decode(name[1:-1])[0] if name.startswith(b'"') else name
             old_mode, new_mode, old, new, _ = facts.decode().split()
@@ -206,9 +248,23 @@ class Objects:
                 File(mode, oid) if int(mode) else None for mode, oid in ((old_mode, old), (new_mode, new))
             )
             changes.append(Change(os.fsdecode(name), *sides))
-        self._differ.communicate()
-        self._differ = None
-        raise BadObject(" or ".join(filter(None, trees)), "is a missing or malformed tree")
+        return changes
+
+    def _diff(self, old: str | None, new: str | None, *options: str) -> Iterator[bytes]:
+        """git's raw lines, which must be read to the end."""
+        name = " ".join(["diff-tree --stdin --no-renames --ignore-submodules=none", *options])
+        helper = self._helper(f"-c core.quotePath=true {name}")
+        assert helper.stdout
+        question = (
+            " ".join(tree or _EMPTY_TREE[self._repo.object_format] for tree in (old, new)).encode() + b"\n"
+        )
+        heading = self._first_line(helper, question + b".\n")  # git echoes a line that names no object.
+        for line in helper.stdout if heading == question else ():
+            if line == b".\n":
+                return
+            yield line
+        self._end(helper)
+        raise BadObject(" or ".join(filter(None, (old, new))), "is a missing or malformed tree")
 
 
 def _read_in_process(library: "pygit2.Repository", oid: str, kind: str, limit: int) -> bytes | None:

@@ -1,6 +1,6 @@
 """The one gate that every entry passes on its way into a line: limits, credentials and the write policy."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from enum import Enum, auto
 from functools import cached_property
 
@@ -96,7 +96,7 @@ class Gate:
             raise WriteDenied(agent, kinds)
         return route
 
-    def warn(self, arrivals: Sequence[Entry | Record]) -> None:
+    def warn(self, arrivals: Iterable[Entry | Record]) -> None:
         if found := {one.id: what for one in arrivals if (what := secrets.find_in(one))}:
             more = f" and {len(found) - 5:,} more" if len(found) > 5 else ""
             what, ids = next(iter(found.values())), short_ids([*found][:5])

@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
+from dataclasses import replace
 
 from git_lifeline.errors import InvalidInput
 from git_lifeline.git import refs
@@ -13,12 +14,15 @@ from git_lifeline.git.repo import Repo
 from git_lifeline.model import when
 from git_lifeline.model.blob import MAX_BLOB
 from git_lifeline.model.entry import Entry
+from git_lifeline.model.record import Record
 from git_lifeline.store import facts, names
 from git_lifeline.store.catalog import Catalog
-from git_lifeline.store.item import Item, entries_of
+from git_lifeline.store.item import Item
 from git_lifeline.store.line import Line
+from git_lifeline.store.spool import Items
 
 MAX_IMPORT = 1 << 30
+_VIEW_PART = 8 << 20
 
 
 def from_refs(line: Line, remote: str, tracking: dict[str, str]) -> dict[str, str]:
@@ -49,12 +53,19 @@ def replicate(line: Line, items: Iterable[Item], source: str) -> Sequence[Item]:
     return added
 
 
-def _check_arrivals(line: Line, items: Sequence[Item]) -> None:
+def _check_arrivals(line: Line, items: Items) -> None:
     from git_lifeline.ledger.admit import Gate, Source
 
-    entries = entries_of(items)
-    Gate(line, Source.REPLICA).warn([item.value for item in items])
-    if (last := max(entries, key=lambda entry: entry.ts, default=None)) and last.ts > when.horizon():
+    horizon, early = when.horizon(), list[Entry]()
+
+    def values() -> Iterator[Entry | Record]:
+        for value, _ in line.reporter.track(items, "Checking entries", len(items)):
+            if isinstance(value, Entry) and value.ts > (early[0].ts if early else horizon):
+                early[:] = [value]
+            yield value
+
+    Gate(line, Source.REPLICA).warn(values())
+    for last in early:
         message = f"entry {last.id[:8]} is dated {last.ts:%Y-%m-%d}, which is in the future"
         line.reporter.notice(message, hint=f"check this machine's clock, and that of {last.author}")
 
@@ -100,36 +111,50 @@ def from_commits(line: Line, remote: str | None) -> None:
         found = {
             oid: path for c in commits for path in (view, outbox) if (oid := line.objects.find(f"{c}:{path}"))
         }
-        arrived = [(path, items_at(line, path, oid)) for oid, path in found.items() if oid not in seen]
+        arrived = [(path, _parts_at(line, path, oid)) for oid, path in found.items() if oid not in seen]
     except GitError as error:  # A partial clone, away from its remote. The next command tries again.
         line.reporter.notice(f"the committed {view} and outbox cannot be read: {error}")
         return
     if arrived:
         with line.writing():
-            for path, items in arrived:
+            for path, items in ((path, items) for path, each in arrived for items in each):
                 replicate(line, items, path)
             line.catalog.db.set(facts.COMMITTED, list(found))
 
 
 def items_at(line: Line, path: str, oid: str) -> list[Item]:
+    return [item for part in _parts_at(line, path, oid) for item in part]
+
+
+def _parts_at(line: Line, path: str, oid: str) -> Iterable[list[Item]]:
+    """Git is read at once. A large view is parsed later, a part at a time."""
     try:
-        return list((_outbox_items if path.startswith(names.OUTBOX) else _view_items)(line, path, oid))
+        if path.startswith(names.OUTBOX):
+            return [list(_outbox_items(line, path, oid))]
+        return _view_items(line, path, line.objects.read(oid, limit=MAX_IMPORT))
     except BadObject as error:
         line.reporter.notice(f"the committed {path} is left out: it {error.fault}")
         return []
 
 
-def _view_items(line: Line, path: str, blob: str) -> Iterator[Item]:
-    from git_lifeline.view.grammar import without_known
+def _view_items(line: Line, path: str, view: bytes) -> Iterator[list[Item]]:
+    from git_lifeline.view.grammar import parts_of, without_known
     from git_lifeline.view.parse import parse
 
-    parsed = parse(
-        without_known(line.objects.read(blob, limit=MAX_IMPORT), line.catalog.holds), line.reporter
-    )
-    # A block that we have is no loss, and a Markdown formatter may have been over every one.
-    for problem in [one for one in parsed.problems if not line.catalog.find(one.id)][:5]:
+    problems = []
+    for lines_before, part in line.reporter.track(
+        parts_of(view, _VIEW_PART), f"Reading {path}", len(view) // _VIEW_PART + 1
+    ):
+        parsed = parse(without_known(part, line.catalog.holds))
+        # A block that we have is no loss, and a Markdown formatter may have been over every one.
+        problems += [
+            replace(one, line=one.line + lines_before)
+            for one in parsed.problems
+            if not line.catalog.find(one.id)
+        ][:5]
+        yield list(map(Item.of, unforged(line.catalog, parsed.entries.values())))
+    for problem in problems[:5]:
         line.reporter.notice(f"the committed {path}, {problem}; it is left out")
-    return map(Item.of, unforged(line.catalog, parsed.entries.values()))
 
 
 def unforged(catalog: Catalog, entries: Iterable[Entry]) -> Iterator[Entry]:

@@ -51,7 +51,7 @@ def states(ledger: Ledger, rows: Sequence[Row]) -> list[EntryState]:
         redaction = catalog.redaction_of(entry) if row.redacted else None
         return EntryState(entry, ledger.name, gist=row.gist.text, redaction=redaction, **marks)
 
-    return list(map(state, rows))
+    return list(map(state, ledger.reporter.track(rows, "Reading entries", len(rows))))
 
 
 def show(ledger: Ledger, prefix: str) -> EntryState:

@@ -1,8 +1,11 @@
 """`verify`: checking a line's objects, without trusting the catalog."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
+import json
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice
+from operator import itemgetter
 from pathlib import Path
 
 from git_lifeline.errors import InvalidInput
@@ -12,11 +15,14 @@ from git_lifeline.ledger import view_file
 from git_lifeline.ledger.open import Ledger, each_ledger, split_id, warn_of_lost_lines
 from git_lifeline.model import blob, text, tombstone
 from git_lifeline.model import body as bodies
-from git_lifeline.model.entry import Entry
-from git_lifeline.model.record import Record
+from git_lifeline.model.entry import Entry, id_of
 from git_lifeline.store import names, trees
-from git_lifeline.store.item import Item, is_item_path
+from git_lifeline.store.catalog import Catalog
+from git_lifeline.store.item import is_item_path
 from git_lifeline.view import grammar
+
+_BATCH = 2000
+_HASHED = itemgetter("kind", "author", "agent", "provider", "model", "summary", "body")
 
 
 @dataclass(slots=True)
@@ -38,19 +44,20 @@ def verify(ledger: Ledger, *, mesh: bool = True) -> Verified:
     """Without `mesh`, the line must stand alone: a parent in any other line is damage."""
     warn_of_lost_lines(ledger.repo, ledger.reporter)
     report = Verified()
-    entries = {entry.id: entry for entry in _stored_entries(ledger, report)}
-    if ledger.detached:  # What has arrived was checked on its way in, and no ref could be moved to hold it.
-        entries = {entry.id: entry for entry in ledger.catalog.entries()} | entries
-    report.entries = len(entries)
-    stubs = _check_tombstones(entries, report)
+    path = view_file.path_of(ledger)
+    path = path if path and path.exists() else None
+    stored = _Stored(ledger, report, keep=path is not None and path.stat().st_size > len(grammar.PREAMBLE))
+    report.entries = len(stored.parents)
+    stubs = _check_tombstones(ledger.catalog, stored, report)
     missing = [
         (id_, parent)
-        for id_, entry in entries.items()
-        for parent in entry.parents
-        if parent not in entries and parent not in stubs
+        for id_, parents in stored.parents.items()
+        for parent in parents
+        if parent not in stored.parents and parent not in stubs
     ]
     _check_parents(ledger, missing, report, mesh=mesh)
-    if (path := view_file.path_of(ledger)) and path.exists() and not _is_exact(path, ledger, entries):
+    entries = stored.kept
+    if path and not _is_exact(path, ledger, entries):
         parsed = view_file.read(path)
         report.damage += (f"{path.name}, {problem}" for problem in parsed.problems)
         for id_ in parsed.entries.keys() & entries.keys():
@@ -72,64 +79,104 @@ def verify(ledger: Ledger, *, mesh: bool = True) -> Verified:
     return report
 
 
-def _check_tombstones(entries: Mapping[str, Entry], report: Verified) -> set[str]:
+class _Stored:
+    """Reads and hashes every entry. Only to `keep` them, for a view, does it pay for making each an Entry."""
+
+    def __init__(self, ledger: Ledger, report: Verified, *, keep: bool) -> None:
+        self._ledger, self._report, self._keep = ledger, report, keep
+        self.parents: dict[str, Sequence[str]] = {}
+        self.kept: dict[str, Entry] = {}
+        """With `keep`, all of them. Otherwise at least the tombstones."""
+        total = ledger.catalog.count() + ledger.catalog.count_records()
+        for ref, files in ledger.reporter.track(
+            self._batches(), "Verifying", total // _BATCH + len(ledger.tips)
+        ):
+            blobs = ledger.objects.blobs([oid for _, _, oid in files], limit=blob.MAX_BLOB)
+            for (path, mode, oid), data in zip(files, blobs, strict=True):
+                self._check(ref, path, mode, oid, data)
+        # What has arrived was checked on its way in, and no ref could be moved to hold it.
+        for entry in ledger.catalog.entries() if ledger.detached else ():
+            self.parents.setdefault(entry.id, entry.parents)
+            self.kept.setdefault(entry.id, entry)
+
+    def _batches(self) -> Iterator[tuple[str, list[tuple[str, str, str]]]]:
+        ledger, report = self._ledger, self._report
+        for ref, tip in ledger.tips.items():
+            try:
+                if not names.is_known_ref(ledger.name, ref):
+                    report.notes.append(f"{ref} is not a ref that this version knows")
+                elif fault := trees.format_fault(ledger.objects, tip):
+                    (report.notes if fault.is_newer else report.damage).append(f"{ref} {fault}")
+                else:
+                    files = (file for file in ledger.objects.files(tip) if is_item_path(file[0].strip('"')))
+                    while batch := list(islice(files, _BATCH)):
+                        yield ref, batch
+            except (BadObject, GitError) as error:
+                report.damage.append(f"{ref}: {error}")
+
+    def _check(self, ref: str, path: str, mode: str, oid: str, data: bytes | None) -> None:
+        ledger = self._ledger
+        try:
+            if mode == "100644" and self._add_if_sound(
+                ref, path, data or ledger.objects.read(oid, limit=blob.MAX_BLOB)
+            ):
+                return
+        except (ValueError, LookupError, TypeError, RecursionError, BadObject, GitError):
+            pass  # The full check names the fault.
+        try:
+            value = trees.load(ledger.objects, ledger.name, ref, path, File(mode, oid), data).value
+        except (InvalidInput, GitError) as error:
+            self._report.damage.append(f"{ref}:{path}: {error}")
+        else:
+            if isinstance(value, Entry):
+                self.parents[value.id], self.kept[value.id] = value.parents, value
+
+    def _add_if_sound(self, ref: str, path: str, data: bytes) -> bool:
+        """A sound entry needs no schema, whose import would double the time of a small ledger."""
+        fields = json.loads(data.decode())
+        id_, kind, body, parents = fields["id"], fields["kind"], fields["body"], fields["parents"]
+        if (
+            id_ != id_of([*_HASHED(fields), *sorted(parents)])
+            or path != f"entries/{id_[:2]}/{id_}.json"
+            or ref != names.thread_ref(self._ledger.name, bodies.thread_of(kind, body))
+        ):
+            return False
+        # Its types and limits were checked when the catalog took it in, if it did.
+        if self._keep or "redacts:" in body or id_ not in self._catalogued:
+            self.kept[id_] = blob.from_json(fields)
+        self.parents[id_] = parents
+        return True
+
+    @cached_property
+    def _catalogued(self) -> set[str]:
+        return set(self._ledger.catalog.db.column("SELECT id FROM entries"))
+
+
+def _check_tombstones(catalog: Catalog, stored: _Stored, report: Verified) -> set[str]:
     """Returns the ids that they account for."""
     found = set()
-    for entry in entries.values():
+    for entry in stored.kept.values():
         if lost := tombstone.lost_in(entry):
             found.add(lost.id)
-            if lost.id in entries and lost.describes(entries[lost.id]):
+            if lost.id in stored.parents and catalog.tombstone(lost.id):
                 report.notes.append(
                     f"{lost.id[:12]} is redacted, but this clone could not yet rewrite its ref"
                 )
-            elif lost.id in entries:
+            elif lost.id in stored.parents:
                 report.notes.append(
                     f"the tombstone {entry.id[:12]} does not describe {lost.id[:12]}, which stays"
                 )
-    return found - entries.keys()
+    return found - stored.parents.keys()
 
 
 def _is_exact(path: Path, ledger: Ledger, entries: Mapping[str, Entry]) -> bool:
     """Whether the view is these entries, or the first of them. Writing is quicker than parsing."""
     with path.open("rb") as file:
-        for block in grammar.render(filter(None, map(entries.get, ledger.catalog.ids()))):
+        in_order = filter(None, map(entries.get, ledger.catalog.ids() if entries else ()))
+        for block in grammar.render(in_order):
             if (found := file.read(len(block))) != block:
                 return not found
         return not file.read(1)
-
-
-def _load(ledger: Ledger, ref: str, path: str, file: File) -> Entry | Record:
-    """A sound entry needs no schema, whose import would double the time of a small ledger."""
-    with suppress(ValueError, LookupError, TypeError, RecursionError, BadObject):  # The full check names it.
-        data = ledger.objects.read(file.oid, limit=blob.MAX_BLOB)
-        item = Item(entry := blob.decode(data), data)
-        if file.mode == "100644" and entry.verify() and (item.ref(ledger.name), item.path) == (ref, path):
-            return entry
-    return trees.load(ledger.objects, ledger.name, ref, path, file).value
-
-
-def _stored_entries(ledger: Ledger, report: Verified) -> Iterator[Entry]:
-    files = []
-    ledger.objects.expect(ledger.catalog.count())
-    for ref, tip in ledger.tips.items():
-        try:
-            if not names.is_known_ref(ledger.name, ref):
-                report.notes.append(f"{ref} is not a ref that this version knows")
-            elif fault := trees.format_fault(ledger.objects, tip):
-                (report.notes if fault.is_newer else report.damage).append(f"{ref} {fault}")
-            else:
-                changes = trees.changes(ledger.objects, None, tip)
-                files += [(ref, path, file) for path, _, file in changes if file and is_item_path(path)]
-        except (BadObject, GitError) as error:
-            report.damage.append(f"{ref}: {error}")
-    for ref, path, file in ledger.reporter.track(files, "Verifying", len(files)):
-        try:
-            value = _load(ledger, ref, path, file)
-        except (InvalidInput, GitError) as error:
-            report.damage.append(f"{ref}:{path}: {error}")
-        else:
-            if isinstance(value, Entry):
-                yield value
 
 
 def _check_parents(ledger: Ledger, missing: list[tuple[str, str]], report: Verified, *, mesh: bool) -> None:

@@ -1,7 +1,7 @@
 """The entry, and the id that its content gives it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
@@ -106,26 +106,21 @@ class Entry:
 
     def __post_init__(self) -> None:
         check_kind(self.kind)
-        labels = (
-            self.author,
-            self.agent,
-            self.provider,
-            self.model,
-            self.summary,
-            "" if self.dedup_key is None else self.dedup_key,
-        )
-        for name, value in zip(_LABELS, labels, strict=True):
-            if not (type(value) is str and len(value) <= MAX_SUMMARY and value.isascii()):
+        key = "" if self.dedup_key is None else self.dedup_key
+        labels = self.author, self.agent, self.provider, self.model, self.summary, key
+        if not _is_short_ascii(labels):
+            for name, value in zip(_LABELS, labels, strict=True):
                 _check_text(name, value)
-        if len(_text(self.body, "the body").encode()) > MAX_BODY:
+        body, parents = _text(self.body, "the body"), self.parents
+        if len(body) > MAX_BODY // 4 and len(body.encode()) > MAX_BODY:
             raise LimitExceeded("the body", "1 MiB", hint="keep the reasoning, and link to the rest")
-        if not isinstance(self.parents, (list, tuple)) or not all(map(is_id, map(str, self.parents))):
+        if not isinstance(parents, (list, tuple)) or not all(map(is_id, map(str, parents))):
             raise InvalidEntry("parents must be a list of full ids")
-        if len(self.parents) > MAX_PARENTS:
+        if len(parents) > MAX_PARENTS:
             raise LimitExceeded("the number of parents", f"{MAX_PARENTS:,}")
         set_field = object.__setattr__
-        set_field(self, "body", self.body.strip())  # The id covers only this much of it.
-        set_field(self, "parents", tuple(self.parents))
+        set_field(self, "body", body.strip())  # The id covers only this much of it.
+        set_field(self, "parents", tuple(parents))
         if getattr(self.ts, "tzinfo", None) is not UTC:
             set_field(self, "ts", _utc(self.ts))
         if self.dedup_key == "":
@@ -137,8 +132,7 @@ class Entry:
         return [self.kind, self.author, self.agent, self.provider, self.model, self.summary, self.body]
 
     def compute_id(self) -> str:
-        values = map(str.encode, self._hashed() + sorted(self.parents))
-        return sha256(b"v2\n" + b"".join([b"%d:%s\n" % (len(value), value) for value in values]))
+        return id_of(self._hashed() + sorted(self.parents))
 
     def v1_id(self) -> str:
         """The id under the scheme that lifeline-context used before 0.5.0."""
@@ -163,6 +157,10 @@ class Entry:
         return self.parents if self.kind == "correction" else ()
 
 
+def id_of(fields: Iterable[str]) -> str:
+    return sha256(b"v2\n" + b"".join([b"%d:%s\n" % (len(value), value) for value in map(str.encode, fields)]))
+
+
 def check_kind(kind: str) -> str:
     if kind not in KINDS:
         from difflib import get_close_matches
@@ -179,6 +177,15 @@ def _text(value: object, name: str = "a field") -> str:
     if not value.isascii() and re.search("[\ud800-\udfff]", value):
         raise InvalidEntry(f"{name} is not valid UTF-8", hint="convert the text to UTF-8")
     return value
+
+
+def _is_short_ascii(labels: Sequence[str]) -> bool:
+    """The usual case, checked for all of them at once."""
+    try:
+        joined = "".join(labels)
+    except TypeError:
+        return False
+    return len(joined) <= MAX_SUMMARY and joined.isascii()
 
 
 def _check_text(name: str, value: object) -> None:

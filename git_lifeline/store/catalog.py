@@ -277,8 +277,9 @@ class Catalog:
     def contested(self) -> dict[str, list[str]]:
         """Each entry that replaced something which others replaced too, with those rivals."""
         forks = self.db.column(
-            "SELECT parent FROM entries INDEXED BY successors CROSS JOIN edges ON child = id"
-            f" WHERE successor IS NOT NULL AND {_STANDS} GROUP BY parent HAVING count(DISTINCT successor) > 1"
+            "SELECT parent FROM forks CROSS JOIN edges ON parent = forks.id"
+            f" CROSS JOIN entries ON entries.id = child WHERE +successor IS NOT NULL AND {_STANDS}"
+            " GROUP BY parent HAVING count(DISTINCT successor) > 1"
         )
         rivals: dict[str, list[str]] = {}
         for heirs in map(self.successors, forks):

@@ -40,6 +40,7 @@ CREATE TABLE claims (        -- what each entry says of a decision's paths
 CREATE TABLE governed (      -- the claim that counts, among those on a decision and on what it replaced
     decision TEXT, source TEXT, path TEXT, how TEXT, PRIMARY KEY (path, decision)
 ) WITHOUT ROWID;
+CREATE TABLE forks (id TEXT PRIMARY KEY) WITHOUT ROWID;  -- entries that were ever replaced twice
 CREATE TABLE threads (key TEXT PRIMARY KEY, entries INT, newest TEXT, closed INT);
 CREATE TABLE tally (kind TEXT PRIMARY KEY, entries INT, standing INT, bytes INT);
 CREATE TABLE records (

@@ -24,6 +24,9 @@ from git_lifeline.store.item import Item
 _PARENTS = "SELECT id, rank FROM edges JOIN entries ON id = parent WHERE child = ?"
 _LINK = "INSERT OR IGNORE INTO links VALUES (?, ?, ?)"
 _UNLINK = "DELETE FROM links WHERE (name, how, id) = (?, ?, ?)"
+_FORK = """INSERT OR IGNORE INTO forks SELECT ?1 WHERE (
+    SELECT count(DISTINCT successor) FROM edges CROSS JOIN entries ON id = child WHERE parent = ?1
+) > 1"""
 _CHILDREN = "SELECT rank, id FROM edges JOIN entries ON id = child WHERE parent = ?"
 _UPDATE_PENDING = """UPDATE entries SET pending = NOT EXISTS (
     SELECT 1 FROM edges CROSS JOIN entries ON id = child WHERE parent = ?1 AND lands AND +standing
@@ -143,6 +146,9 @@ def _insert(
     )
     edges = ((id_, parent) for id_, entry in new.items() for parent in entry.parents)
     db.sql_many("INSERT OR IGNORE INTO edges VALUES (?, ?)", edges)
+    db.sql_many(
+        _FORK, ((old,) for entry in new.values() if "replaced-by:" in entry.body for old in entry.supersedes)
+    )
     stored = {id_: entry for id_, entry in new.items() if id_ not in stubs}
     db.sql_many(_LINK, (link for entry in stored.values() for link in _links(entry)))
     counts, sizes = Counter[str](), Counter[str]()

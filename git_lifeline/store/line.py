@@ -18,8 +18,9 @@ from git_lifeline.store import facts, names, standing, trees
 from git_lifeline.store.catalog import Catalog
 from git_lifeline.store.database import Database
 from git_lifeline.store.item import Item, is_item_path
+from git_lifeline.store.spool import BATCH, Items, Spool
 
-Plan = tuple[Mapping[str, NewCommit | str], Sequence[Item]]
+Plan = tuple[Mapping[str, NewCommit | str], Items]
 """Where each ref should go (a commit to write, or one that exists), and the items that adds."""
 
 _READER_PATIENCE = 1.0
@@ -191,7 +192,7 @@ class Line:
         expected = self.logged_tips() if known is None else known
         lost = {ref: expected.get(ref) for ref in {*expected, *self.tips} if not self.tips.get(ref)}
         known, skipped = known or {}, self.skipped
-        found: list[Item] = []
+        found = Spool()
         missing: list[Item] = []
         olds = {}
         for ref, tip in self.tips.items():
@@ -213,24 +214,24 @@ class Line:
         db.set(facts.SKIPPED, skipped)
         self._ingest(found)
 
-    def _read_ref(self, ref: str, old: str | None, new: str, found: list[Item], missing: list[Item]) -> None:
+    def _read_ref(self, ref: str, old: str | None, new: str, found: Spool, missing: list[Item]) -> None:
         """Collect what `ref` has gained, and what it has lost that we know it had."""
-        changes = [change for change in trees.changes(self.objects, old, new) if is_item_path(change.path)]
-        for path, before, after in self.reporter.track(changes, "Reading entries", len(changes)):
-            try:
-                if after:
-                    found.append(trees.load(self.objects, self.name, ref, path, after))
-                    continue
-            except InvalidInput as error:
-                self.reporter.notice(f"{ref}:{path} is left out: {error}")
+        for (path, before, _), item in trees.arrivals(self.objects, self.reporter, self.name, ref, old, new):
+            if isinstance(item, Item):
+                found.append(item)
+                continue
+            if item:
+                self.reporter.notice(f"{ref}:{path} is left out: {item}")
             with suppress(InvalidInput):
-                if before:
+                if before and is_item_path(path):
                     missing.append(trees.load(self.objects, self.name, ref, path, before))
 
-    def _ingest(self, items: Sequence[Item]) -> None:
+    def _ingest(self, items: Items) -> None:
         from git_lifeline.store.ingest import ingest
 
-        dropped = ingest(self.catalog.db, items)
+        batches = items.batches() if isinstance(items, Spool) else [items]
+        tracked = self.reporter.track(batches, "Cataloguing entries", len(items) // BATCH + 1)
+        dropped = [item for batch in tracked for item in ingest(self.catalog.db, batch)]
         self.catalog.db.set(facts.TIPS, self.tips)
         self.check_out(self.branch_keys)
         if self.catalog.has_tombstones() or self.redacted_ids_file.exists():
@@ -239,7 +240,7 @@ class Line:
             self.dropped += dropped
             settle(self, items, dropped)
 
-    def advance(self, plan: Callable[[], Plan], why: str) -> Sequence[Item]:
+    def advance(self, plan: Callable[[], Plan], why: str) -> Items:
         """Carry out `plan`, planning again whenever something else, such as a push, moves a ref first."""
         with self.writing():
             for pause in _PAUSES:
@@ -294,17 +295,18 @@ class Line:
             moves = {ref: _commit(self.tips.get(ref), group, source) for ref, group in homes.items()}
             return moves, [item for group in homes.values() for item in group]
 
-        return self.advance(plan, f"take in {source}" if source else "record")
+        return list(self.advance(plan, f"take in {source}" if source else "record"))
 
 
-def _unredacted(missing: Sequence[Item], found: Sequence[Item]) -> list[Item]:
+def _unredacted(missing: Sequence[Item], found: Spool) -> list[Item]:
     """Those of `missing` that no tombstone among `found` accounts for."""
     if not missing:
         return []
     from git_lifeline.store.ingest import ingest
+    from git_lifeline.store.settle import is_tombstone
 
     with closing(Database.create(None)) as db:
-        ingest(db, found)
+        ingest(db, filter(is_tombstone, found))
         return [item for item in missing if not Catalog(db).is_redacted(item.value)]
 
 

@@ -11,14 +11,18 @@ from git_lifeline.model.entry import Entry
 from git_lifeline.model.origin import origins
 from git_lifeline.model.text import clip, one_line, short_ids
 from git_lifeline.store import facts, quarantine, restart
+from git_lifeline.store.catalog import Catalog
 from git_lifeline.store.item import Item, entries_of
 from git_lifeline.store.line import Line
+from git_lifeline.store.spool import BATCH, Items
 from git_lifeline.store.sweep import Sweep, review_records
 
 
-def settle(line: Line, arrived: Sequence[Item], dropped: Sequence[Item]) -> None:
+def settle(line: Line, items: Items, dropped: Sequence[Item]) -> None:
     """Call it under `writing()`, with what the catalog has just taken in, and what that made it drop."""
-    stones = [item for item in arrived if _is_tombstone(item)]
+    # Starting from every tombstone is quicker than looking at each of very many entries.
+    arrived = list(items) if len(items) <= BATCH else _every_tombstone(line.catalog)
+    stones = list(filter(is_tombstone, arrived))
     if not line.detached:
         _quarantine(line, dropped)
         paths = {item.ref(line.name): list[str]() for item in (*stones, *dropped)}
@@ -27,11 +31,19 @@ def settle(line: Line, arrived: Sequence[Item], dropped: Sequence[Item]) -> None
         if paths:
             line.advance(lambda: (restart.moves(line, paths), ()), "restart after a redaction")
     _warn_of_false_tombstones(line, arrived)
-    if echoes := _sweep(line, arrived, stones).values():
+    if echoes := _sweep(line, arrived, stones, is_large=len(items) > BATCH).values():
         line.add(map(Item.of, echoes), "a redaction")
 
 
-def _is_tombstone(item: Item) -> bool:
+def _every_tombstone(catalog: Catalog) -> list[Item]:
+    names = catalog.db.column(
+        "SELECT id FROM entries WHERE redacts NOTNULL"
+        " UNION ALL SELECT digest FROM records WHERE type = 'redacted'"
+    )
+    return list(filter(None, map(catalog.item, names)))
+
+
+def is_tombstone(item: Item) -> bool:
     value = item.value
     return bool(tombstone.lost_in(value)) if isinstance(value, Entry) else value.type == records.REDACTED
 
@@ -65,12 +77,12 @@ def _warn_of_false_tombstones(line: Line, arrived: Sequence[Item]) -> None:
             )
 
 
-def _sweep(line: Line, arrived: Sequence[Item], stones: Sequence[Item]) -> Sweep:
+def _sweep(line: Line, arrived: Sequence[Item], stones: Sequence[Item], *, is_large: bool) -> Sweep:
     catalog = line.catalog
     lost = [_target(item) for item in stones]
     swept = catalog.db.get(facts.SWEPT)
     sweep = Sweep(catalog, _share(line, [id_ for id_ in lost if not catalog.blob(id_)]))
-    is_news = bool(lost) or swept != catalog.db.get(facts.SWEPT)
+    is_news = is_large or bool(lost) or swept != catalog.db.get(facts.SWEPT)
     for id_ in lost:
         sweep.look_around(id_)
     entries = entries_of(arrived)

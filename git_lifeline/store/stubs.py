@@ -1,5 +1,6 @@
 """Applying tombstones to the catalog: a redacted entry's row becomes a stub, and its blob is dropped."""
 
+import json
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from typing import NamedTuple
@@ -67,12 +68,17 @@ def _break_cycles(
     unchecked = found.stubs.keys() - {item.value.id for item in found.dropped}
     if not unchecked and batch.keys().isdisjoint(db.column(above)):
         return
+    # A new cycle leaves the new entries at a child that we had, so nothing on it ranks before them all.
+    children = """SELECT min(rank) FROM json_each(?) CROSS JOIN edges ON edges.parent = value
+        CROSS JOIN entries ON entries.id = child"""
+    floor = db.one(children, json.dumps([*batch, *found.stubs]))
     parents: dict[str, list[str]] = {}
     starts = [*found.stubs, *present]
     while starts:  # Only their ancestors can be on a cycle with them.
         if (id_ := starts.pop()) not in parents:
             entry = found.stubs[id_].entry if id_ in found.stubs else batch.get(id_)
-            parents[id_] = list(entry.parents) if entry else catalog.parents(id_)
+            is_near = floor is not None and db.one("SELECT rank >= ? FROM entries WHERE id = ?", floor, id_)
+            parents[id_] = list(entry.parents) if entry else catalog.parents(id_) if is_near else []
             starts += parents[id_]
     for id_ in tombstone.in_cycles(parents, {*found.stubs, *(present.keys() - found.stale)}):
         stub = found.stubs.get(id_) or Stub(catalog.entry(id_), present[id_])

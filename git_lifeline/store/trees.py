@@ -1,6 +1,7 @@
 """Reading and validating a ledger ref's tree."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -8,7 +9,8 @@ from git_lifeline.errors import InvalidInput
 from git_lifeline.git.objects import BadObject, Change, File, MissingObject, Objects
 from git_lifeline.git.process import GitError
 from git_lifeline.model.blob import MAX_BLOB
-from git_lifeline.store.item import Item
+from git_lifeline.report import Reporter
+from git_lifeline.store.item import Item, is_item_path
 
 FORMAT = b"1\n"
 RESTARTED = b"2\n"
@@ -16,6 +18,8 @@ RESTARTED = b"2\n"
 RESTART = "restart"
 """A file that names the tombstones whose entries the ref's history is free of."""
 OWN_FILES = ("format", RESTART)
+_FOLDERS = 258
+"""In a large ref's tree."""
 
 
 class Unreadable(NamedTuple):
@@ -72,14 +76,30 @@ def changes(objects: Objects, old: str | None, new: str | None) -> list[Change]:
     return objects.changes(old and objects.tree_of(old), new and objects.tree_of(new))
 
 
-def load(objects: Objects, line: str, ref: str, path: str, file: File) -> Item:
+def arrivals(
+    objects: Objects, reporter: Reporter, line: str, ref: str, old: str | None, new: str
+) -> Iterator[tuple[Change, Item | InvalidInput | None]]:
+    """Each change, in bounded memory. Where it puts a file at an item's path, with the item or its fault."""
+    levels = objects.levels(old and objects.tree_of(old), objects.tree_of(new))
+    for level in reporter.track(levels, "Reading entries", _FOLDERS):
+        files = {path: file for path, _, file in level if file and is_item_path(path)}
+        blobs = objects.blobs([file.oid for file in files.values()], limit=MAX_BLOB)
+        for change in level:
+            file = files.get(change.path)
+            try:
+                yield change, file and load(objects, line, ref, change.path, file, next(blobs))
+            except InvalidInput as error:
+                yield change, error
+
+
+def load(objects: Objects, line: str, ref: str, path: str, file: File, data: bytes | None = None) -> Item:
     """The item at `path` of `ref`, or InvalidInput if it is malformed, oversized or misfiled."""
     from git_lifeline.store.schema import check
 
     if file.mode != "100644":
         raise InvalidInput("it is not a plain file")
     try:
-        item = check(objects.read(file.oid, limit=MAX_BLOB), is_record=path.startswith("records/"))
+        item = check(data or objects.read(file.oid, limit=MAX_BLOB), is_record=path.startswith("records/"))
     except BadObject as error:
         raise InvalidInput(f"it {error.fault}") from None
     if item.path != path or item.ref(line) != ref:

@@ -8,16 +8,16 @@ from git_lifeline.git.commits import NewCommit
 from git_lifeline.git.objects import BadObject, Change, File
 from git_lifeline.git.process import GitError
 from git_lifeline.store import names, trees
-from git_lifeline.store.item import Item, is_item_path
 from git_lifeline.store.line import Line, Plan
+from git_lifeline.store.spool import Items, Spool
 
 
-def merge_tips(line: Line, theirs: Mapping[str, str], source: str) -> Sequence[Item]:
+def merge_tips(line: Line, theirs: Mapping[str, str], source: str) -> Items:
     """Merge `theirs`, keyed by our own ref names, and return the items that were new."""
 
     def plan() -> Plan:
         moves: dict[str, NewCommit | str] = {}
-        items: list[Item] = []
+        items = Spool()
         skipped = line.skipped
         for ref, tip in line.reporter.track(theirs.items(), "Merging threads", len(theirs)):
             if (
@@ -27,12 +27,13 @@ def merge_tips(line: Line, theirs: Mapping[str, str], source: str) -> Sequence[I
                 or not names.is_known_ref(line.name, ref)
             ):
                 continue
+            before = len(items)
             try:
                 if not (fault := trees.format_fault(line.objects, tip)):
-                    move, gained = _merge(line, ref, tip, source)
+                    move = _merge(line, ref, tip, source, items)
                     moves |= {ref: move} if move else {}
-                    items += gained
             except (BadObject, GitError) as error:
+                items.truncate(before)
                 fault = trees.Unreadable(f"cannot be read: {error}")
             if fault:
                 line.reporter.notice(f"{ref} on {source} {fault}; it is kept, and skipped")
@@ -41,41 +42,46 @@ def merge_tips(line: Line, theirs: Mapping[str, str], source: str) -> Sequence[I
     return line.advance(plan, f"merge {source}")
 
 
-def _merge(line: Line, ref: str, theirs: str, source: str) -> tuple[NewCommit | str | None, list[Item]]:
-    ours = line.tips.get(ref)
-    changes = trees.changes(line.objects, ours, theirs)
-    if ours:
-        changes = [change for change in changes if change.path not in trees.OWN_FILES]
-    our_mark, their_mark = (tip and trees.restart_mark(line.objects, tip) for tip in (ours, theirs))
+def _merge(line: Line, ref: str, theirs: str, source: str, gained: Spool) -> NewCommit | str | None:
+    ours, objects = line.tips.get(ref), line.objects
+    our_mark, their_mark = (tip and trees.restart_mark(objects, tip) for tip in (ours, theirs))
     # Once we have restarted, their commits are kept only if they are free of the same entries.
     is_clean = not our_mark or our_mark == their_mark
-    only_ours = [change.path for change in changes if change.new is None]
-    taken: dict[str, File] = {}
-    items = []
-    for change in line.reporter.track(changes, "Checking entries", len(changes)):
-        if change.new is None:
-            continue
-        try:
-            if not is_item_path(change.path):
-                if _carry(change, change.new, only_ours):
-                    taken[change.path] = change.new
-            elif line.catalog.lacks(
-                item := trees.load(line.objects, line.name, ref, change.path, change.new)
-            ):
-                taken[change.path] = change.new
-                items.append(item)
-            elif line.catalog.is_redacted(item.value):
-                is_clean = False
-        except InvalidInput as error:
-            line.reporter.notice(f"{ref}:{change.path} from {source} is left out: {error}")
+    only_ours, unknown, left_out = list[str](), list[Change](), set[str]()
 
-    if not is_clean:
-        return NewCommit(ours, taken, f"merge: {source}") if taken else None, items
-    if len(taken) == len(changes) and (ours is None or is_ancestor(line.repo, ours, theirs)):
-        return theirs, items
-    if not taken and ours and is_ancestor(line.repo, theirs, ours):
-        return None, []
-    return NewCommit(ours, taken, f"merge: {source}", merged=theirs), items
+    def leave_out(path: str, error: InvalidInput) -> None:
+        line.reporter.notice(f"{ref}:{path} from {source} is left out: {error}")
+        left_out.add(path)
+
+    for change, item in trees.arrivals(objects, line.reporter, line.name, ref, ours, theirs):
+        if ours and change.path in trees.OWN_FILES:
+            continue
+        if change.new is None:
+            only_ours.append(change.path)
+        elif item is None:
+            unknown.append(change)
+        elif isinstance(item, InvalidInput):
+            leave_out(change.path, item)
+        elif line.catalog.lacks(item):
+            gained.append(item)
+        else:
+            left_out.add(change.path)
+            is_clean = is_clean and not line.catalog.is_redacted(item.value)
+    for change in unknown:
+        try:
+            left_out.update(() if change.new and _carry(change, change.new, only_ours) else [change.path])
+        except InvalidInput as error:
+            leave_out(change.path, error)
+
+    if is_clean and not (only_ours or left_out) and (ours is None or is_ancestor(line.repo, ours, theirs)):
+        return theirs
+    left_out.update(trees.OWN_FILES if ours else ())
+    taken = {
+        path: new for path, _, new in trees.changes(objects, ours, theirs) if new and path not in left_out
+    }
+    if not taken and ours and (not is_clean or is_ancestor(line.repo, theirs, ours)):
+        return None
+    return NewCommit(ours, taken, f"merge: {source}", merged=theirs if is_clean else None)
 
 
 def _carry(change: Change, file: File, only_ours: Sequence[str]) -> bool:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
@@ -67,7 +67,7 @@ def is_lfs_pointer(view: bytes) -> bool:
 
 def block(entry: Entry, number: int) -> bytes:
     """One entry, with the blank line that sets it off from what is above."""
-    values, body = [getattr(entry, name) for name in TEXT_FIELDS], entry.body
+    values, body = [entry.author, entry.agent, entry.provider, entry.model, entry.summary], entry.body
     extras = ""
     if entry.dedup_key:
         extras += f"- **dedup_key**: {_json(entry.dedup_key)}\n"
@@ -76,7 +76,7 @@ def block(entry: Entry, number: int) -> bytes:
     if entry.checksummed:
         extras += f"- **checksum**: {checksum(entry)}\n"
     posing = f"|{_POSING}" if entry.checksummed and _is_posing("\n".join([*values, body])) else ""
-    if posing or any(map(_unsafe_field, values)) or _unsafe_body(body):
+    if posing or _unsafe_fields(values) or _unsafe_body(body):
         extras += "- **escaped**: yes\n"
         values = [_escape(value, _UNSAFE_FIELD + posing) for value in values]
         body = _escape(body, rf"(?m){_UNSAFE_BODY}|\r{posing}")
@@ -100,9 +100,10 @@ def _is_posing(text: str) -> bool:
     return any(map(text.__contains__, _POSING_SIGNS)) and bool(re.search(f"(?m){_POSING}", text))
 
 
-def _unsafe_field(value: str) -> bool:
-    is_plain = value.isprintable() and "<!" not in value and value == value.strip()
-    return not is_plain and bool(re.search(_UNSAFE_FIELD, value))
+def _unsafe_fields(values: Sequence[str]) -> bool:
+    text = f"|{'|'.join(values)}|"
+    is_plain = text.isprintable() and "<!" not in text and " |" not in text and "| " not in text
+    return not is_plain and any(re.search(_UNSAFE_FIELD, value) for value in values)
 
 
 def _unsafe_body(body: str) -> bool:
@@ -208,13 +209,29 @@ def is_cut_from(tail: bytes, view: bytes) -> bool:
     return bool(tail) and tail.replace(b"\r\n", b"\n").lstrip(b"# 0123456789").rstrip() in view
 
 
+def parts_of(view: bytes, size: int) -> Iterator[tuple[int, bytes]]:
+    """Views of about `size` that together have its blocks, each with the number of lines that it skips."""
+    end, start, skipped = f"\n{END}\n".encode(), len(PREAMBLE), 0
+    if len(view) <= size or not _is_ours(view):
+        yield 0, view
+        return
+    while start < len(view):
+        stop = found + len(end) if (found := view.find(end, start + size)) >= 0 else len(view)
+        yield skipped, PREAMBLE + view[start:stop]
+        skipped, start = skipped + view.count(b"\n", start, stop), stop
+
+
+def _is_ours(view: bytes) -> bool:
+    """Only a view of our own can be cut at its end markers, as we escape any others."""
+    return view.startswith(PREAMBLE) and b"\n<<<<<<<" not in view
+
+
 def without_known(view: bytes, holds: Callable[[str, bytes, bool], bool]) -> bytes:
     """`view`, with blank lines in place of each block for which `holds(id, time, has_extras)` is true.
 
-    That costs a tenth of parsing them. Only a view of our own can be cut up so simply, as we escape the
-    end marker.
+    That costs a tenth of parsing them.
     """
-    if not view.startswith(PREAMBLE) or b"\n<<<<<<<" in view:
+    if not _is_ours(view):
         return view
     end = f"\n{END}\n".encode()
     *blocks, tail = view[len(PREAMBLE) :].split(end)
