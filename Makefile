@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 PEER := .tools/peer
 
-.PHONY: demo test test-clients lint docs bench peer
+.PHONY: demo test test-clients lint docs bench bench-large peer
 
 demo: .venv/base
 	@PATH="$(BIN):$$PATH" sh docs/demo.sh "$(FROM)"
@@ -31,6 +31,11 @@ bench: .venv/dev peer
 	"$(BIN)/python" tests/benchmarks/speed.py --peer $(PEER) $(ARGS)
 	"$(BIN)/python" tests/benchmarks/stream.py
 	$(if $(DATA),"$(BIN)/python" tests/benchmarks/recall.py "$(DATA)" --peer $(PEER))
+
+# A million entries in 1,000 threads. It needs 6 GB in $TMPDIR.
+bench-large: .venv/base
+	"$(BIN)/python" -m compileall -q git_lifeline
+	"$(BIN)/python" tests/benchmarks/large.py $(ARGS)
 
 # lifeline-context, for the benchmarks and the interoperability tests.
 peer: $(PEER)/bin/lifeline

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Self
 
 from git_lifeline.errors import InvalidInput
 from git_lifeline.git import worktree
+from git_lifeline.git.remote import remotes
 from git_lifeline.git.repo import Repo
 from git_lifeline.ledger.identity import default_agent
 from git_lifeline.ledger.open import Ledger, each_ledger, known_lines, open_ledger, split_id
@@ -743,16 +744,19 @@ class Lifeline:
     def _opening_brief(self) -> Brief:
         from git_lifeline.agents.start import opening_brief
 
-        self._catch_up()
-        with self._ledger() as ledger:
+        repo = self._catch_up()
+        with open_ledger(repo, self.line, self._reporter) as ledger:
             return opening_brief(ledger, self._actor.agent)
 
-    def _catch_up(self) -> None:
+    def _catch_up(self) -> Repo:
         from git_lifeline.agents.start import is_awaited
-        from git_lifeline.sync.plan import catch_up
 
-        if is_awaited(self._actor.agent):
-            catch_up(self._repo(), self._reporter, _FETCH_SECONDS)
+        repo = self._repo()
+        if remotes(repo) and is_awaited(self._actor.agent):
+            from git_lifeline.sync.plan import catch_up
+
+            catch_up(repo, self._reporter, _FETCH_SECONDS)
+        return repo
 
     def brief_session(self, event: Verb, stdin: str = "") -> Brief | None:
         """What the `start`, `prompt` or `subagent` hook gives our agent: the brief, unless it has one."""

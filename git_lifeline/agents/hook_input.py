@@ -1,11 +1,10 @@
 """What a client tells its hook, on standard input."""
 
 import json
-from dataclasses import dataclass
+from typing import NamedTuple
 
 
-@dataclass(frozen=True)
-class HookInput:
+class HookInput(NamedTuple):
     """What a client told its hook."""
 
     session: str | None = None

@@ -7,7 +7,6 @@ from typing import Any
 
 from git_lifeline.git import worktree
 from git_lifeline.ledger import threads
-from git_lifeline.ledger.display import entry_json
 from git_lifeline.ledger.open import Ledger
 from git_lifeline.model.branch import branch_thread
 from git_lifeline.model.checkpoint import Checkpoint, Progress
@@ -55,6 +54,8 @@ def live(catalog: Catalog, thread: str | None, limit: int = -1) -> dict[Row, Cal
 
 
 def checkpoint_json(checkpoint: Checkpoint) -> dict[str, Any]:
+    from git_lifeline.ledger.display import entry_json
+
     entry = entry_json(checkpoint.entry)
     facts = {
         name: entry[name]

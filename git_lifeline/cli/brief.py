@@ -5,7 +5,8 @@ from typing import Any
 import click
 
 from git_lifeline.cli.options import line_option, open_lifeline, typed_paths
-from git_lifeline.cli.output import json_option, say, say_json, tell
+from git_lifeline.cli.output import json_option, say, say_json
+from git_lifeline.cli.terminal import tell
 
 
 @click.command()

@@ -14,7 +14,8 @@ from git_lifeline.cli.options import (
     split_ids,
     writer_options,
 )
-from git_lifeline.cli.output import json_option, page, say, say_json, tell
+from git_lifeline.cli.output import json_option, page, say, say_json
+from git_lifeline.cli.terminal import tell
 from git_lifeline.cli.write import emit
 
 

@@ -8,7 +8,8 @@ import click
 
 from git_lifeline import switch
 from git_lifeline.cli.options import line_option, open_lifeline
-from git_lifeline.cli.output import json_option, say_json, tell
+from git_lifeline.cli.output import json_option, say_json
+from git_lifeline.cli.terminal import tell
 from git_lifeline.model import text
 
 if TYPE_CHECKING:

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 import click
 
 from git_lifeline.cli.options import line_option, open_lifeline
-from git_lifeline.cli.output import json_option, say, say_json, tell
+from git_lifeline.cli.output import json_option, say, say_json
+from git_lifeline.cli.terminal import tell
 from git_lifeline.errors import InvalidInput
 from git_lifeline.model import text
 

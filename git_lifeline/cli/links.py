@@ -15,7 +15,8 @@ from git_lifeline.cli.options import (
     typed_paths,
     writer_options,
 )
-from git_lifeline.cli.output import json_option, page, say_json, tell
+from git_lifeline.cli.output import json_option, page, say_json
+from git_lifeline.cli.terminal import tell
 from git_lifeline.cli.write import emit
 from git_lifeline.model.text import count
 

@@ -1,16 +1,12 @@
 """The `git lifeline` command: finds the subcommand, and turns failures into messages."""
 
-import io
-import os
-import sys
 from importlib import import_module
 
 import click
 
 from git_lifeline import __version__
 from git_lifeline.cli.options import line_option
-from git_lifeline.cli.output import tell
-from git_lifeline.errors import LifelineError
+from git_lifeline.cli.terminal import tell
 
 SECTIONS: dict[str, dict[str, str]] = {
     "Start": {
@@ -139,20 +135,7 @@ def help(ctx: click.Context, command: tuple[str, ...], everything: bool) -> None
     click.echo(ctx.get_help())
 
 
-def run() -> int:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    status = _run(sys.argv[1:])
-    try:
-        for stream in filter(None, (sys.stdout, sys.stderr)):
-            stream.flush()
-    except (OSError, ValueError):  # The reader has gone.
-        return status or 1
-    return status
-
-
-def _run(args: list[str]) -> int:
+def run(args: list[str]) -> int:
     try:
         return int(cli.main(args, "git lifeline", standalone_mode=False) or 0)
     except click.exceptions.NoArgsIsHelpError as error:
@@ -167,21 +150,6 @@ def _run(args: list[str]) -> int:
         tell("error", error.format_message())
     except click.Abort:
         return 130
-    except LifelineError as error:
-        tell("error", str(error), error.hint)
-    except OSError as error:
-        where = f"{error.filename}: " if error.filename else ""
-        tell(
-            "error",
-            f"{where}{error.strerror or error}",
-            "nothing acknowledged is lost; mend that and try again",
-        )
-    except Exception as error:
-        if os.environ.get("LIFELINE_DEBUG"):
-            raise
-        tell(
-            "error", f"unexpected {type(error).__name__}: {error}", "LIFELINE_DEBUG=1 shows where it happened"
-        )
     return 1
 
 

@@ -6,7 +6,8 @@ from pathlib import Path
 import click
 
 from git_lifeline.cli.options import line_option, open_lifeline
-from git_lifeline.cli.output import json_option, say, say_json, tell
+from git_lifeline.cli.output import json_option, say, say_json
+from git_lifeline.cli.terminal import tell
 from git_lifeline.errors import LifelineError
 from git_lifeline.model import text
 

@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from git_lifeline.cli.options import author_option, line_option, open_lifeline
-from git_lifeline.cli.output import tell
+from git_lifeline.cli.terminal import tell
 from git_lifeline.errors import LifelineError
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO, TypeVar
 
 import click
 
-from git_lifeline.cli.output import Terminal
+from git_lifeline.cli.terminal import Terminal
 from git_lifeline.errors import InvalidInput, LimitExceeded
 
 if TYPE_CHECKING:

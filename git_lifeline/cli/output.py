@@ -1,23 +1,16 @@
-"""Results to stdout; notices, progress and errors to stderr."""
+"""Results, on standard output."""
 
 import json
 import os
 import sys
-import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
-from typing import TypeVar
 
 import click
 
 from git_lifeline.model.text import escape_hidden, one_line, visible
-from git_lifeline.report import Reporter
-
-T = TypeVar("T")
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-
-_QUIET_SECONDS = 1.0
 
 
 def say(text: str = "") -> None:
@@ -55,38 +48,3 @@ def page(lines: Iterable[str]) -> None:
     ):
         for line in lines:
             print(line, file=process.stdin)
-
-
-def tell(label: str, message: str, hint: str | None = None) -> None:
-    from git_lifeline.credentials import redact
-
-    for name, text in [(label, message), ("hint", hint)] if hint else [(label, message)]:
-        # Further lines are set in, so that quoted text cannot pass for a message of ours.
-        click.echo(f"{name}: " + visible(redact(text)).replace("\n", "\n  "), err=True)
-
-
-class Terminal(Reporter):
-    """Shows each notice once, and progress once work has lasted long enough to wonder."""
-
-    def __init__(self) -> None:
-        self._told: set[str] = set()
-
-    def notice(self, message: str, *, hint: str | None = None) -> None:
-        if message not in self._told:
-            self._told.add(message)
-            tell("warning", message, hint)
-
-    def track(self, items: Iterable[T], label: str, total: int) -> Iterator[T]:
-        rest = iter(items)
-        patience = time.monotonic() + _QUIET_SECONDS
-        for done, item in enumerate(rest, 1):
-            yield item
-            if time.monotonic() > patience:
-                steps = max(1, total // 200)
-                with click.progressbar(
-                    length=total, label=label, file=sys.stderr, update_min_steps=steps
-                ) as bar:
-                    bar.update(done)
-                    for later in rest:
-                        yield later
-                        bar.update(1)

@@ -6,7 +6,8 @@ from typing import Any
 import click
 
 from git_lifeline.cli.options import filter_options, line_option, open_lifeline
-from git_lifeline.cli.output import json_option, page, say, say_json, tell
+from git_lifeline.cli.output import json_option, page, say, say_json
+from git_lifeline.cli.terminal import tell
 from git_lifeline.model import text
 
 

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 import click
 
 from git_lifeline.cli.options import author_option, line_option, open_lifeline, read_body, split_ids
-from git_lifeline.cli.output import json_option, say, say_json, tell
+from git_lifeline.cli.output import json_option, say, say_json
+from git_lifeline.cli.terminal import tell
 from git_lifeline.cli.write import describe, outcome_json
 from git_lifeline.credentials import redact as mask
 from git_lifeline.errors import LifelineError

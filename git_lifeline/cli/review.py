@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from git_lifeline.cli.options import author_option, combine, line_option, open_lifeline, out_option, split_ids
-from git_lifeline.cli.output import json_option, page, paint, say, say_json, tell
+from git_lifeline.cli.output import json_option, page, paint, say, say_json
+from git_lifeline.cli.terminal import tell
 from git_lifeline.cli.write import describe, outcome_json
 from git_lifeline.errors import InvalidInput, LifelineError
 from git_lifeline.ledger import display as rendering

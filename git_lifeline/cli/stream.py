@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from git_lifeline.cli.output import Terminal, json_option, say, say_json
+from git_lifeline.cli.output import json_option, say, say_json
+from git_lifeline.cli.terminal import Terminal
 from git_lifeline.model.text import count, one_line
 from git_lifeline.stream.event import KINDS, Event, format_time
 from git_lifeline.stream.folders import ADAPTERS

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 import click
 
 from git_lifeline.cli.options import combine, line_option, open_lifeline, out_option
-from git_lifeline.cli.output import Terminal, json_option, say, say_json
+from git_lifeline.cli.output import json_option, say, say_json
+from git_lifeline.cli.terminal import Terminal
 from git_lifeline.model import text
 
 if TYPE_CHECKING:

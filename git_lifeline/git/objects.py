@@ -22,6 +22,8 @@ FETCH_SECONDS = 20
 # Importing pygit2 costs as much as this many round trips to cat-file, so small jobs never pay for it.
 _LIBGIT2_AFTER = 3000
 _FEW, _STREAMED = 5, 500
+# Left alone, git keeps the whole of a pack mapped, however large.
+_BOUNDED = "-c core.packedGitLimit=128m -c core.packedGitWindowSize=4m"
 _READER = "cat-file --batch-command"
 _TYPES = {"commit": 1, "tree": 2, "blob": 3}
 _TREE = "040000"
@@ -121,10 +123,7 @@ class Objects:
 
     def _stream(self, oids: Sequence[str], limit: int) -> list[bytes | None]:
         """The first of them, as far as all goes well and a batch's room lasts."""
-        # Left alone, git keeps the whole of a pack mapped, however large.
-        helper = self._helper(
-            "-c core.packedGitLimit=128m -c core.packedGitWindowSize=4m cat-file --batch-command --buffer"
-        )
+        helper = self._helper(f"{_BOUNDED} {_READER} --buffer")
         found, room = list[bytes | None](), _MAX_OBJECT
         assert helper.stdin and helper.stdout
         helper.stdin.write("".join([*(f"contents {oid}\n" for oid in oids), "flush\n"]).encode())
@@ -144,7 +143,7 @@ class Objects:
         return found
 
     def files(self, commit: str) -> Iterator[tuple[str, str, str]]:
-        """Each file's path (quoted, if odd), mode and id. It is quick, and trusts the tree to be of sane size."""
+        """Each file's path (quoted, if odd), mode and id. It trusts the tree to be of a sane size."""
         for line in self._diff(None, self.tree_of(commit), "-r"):
             _, mode, _, oid, _, path = line[:-1].decode().split(maxsplit=5)
             yield path, mode, oid

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -33,6 +34,11 @@ def status(repo: Repo) -> Status:
 
 
 def branch(repo: Repo) -> str | None:
+    # Starting git would add a twentieth to a brief. With reftable, the file names a branch that cannot be.
+    with suppress(OSError):
+        head = os.fsdecode((repo.git_dir / "HEAD").read_bytes()).rstrip("\r\n")
+        if head.startswith("ref: refs/heads/") and not head.endswith("/.invalid"):
+            return head.removeprefix("ref: refs/heads/")
     ref = repo.try_git("symbolic-ref", "-q", "HEAD")
     return ref.removeprefix("refs/heads/") if ref else _being_rebased(repo)
 

@@ -22,14 +22,14 @@ from git_lifeline.view.grammar import render
 
 US = [str(Path(sys.executable).with_name("git-lifeline"))]
 TARGETS = {
-    "context": (0.4, 0.1, 0.02),
+    "context": (0.3, 0.1, 0.02),
     "resume": (0.4, 0.1, 0.02),
     "log": (0.75, 0.75, 0.75),
     "guard --git": (0.75, 0.75, 0.75),
     "checkpoint": (0.75, 0.2, 0.02),
     "recall": (1.1, 0.35, 0.05),
     "migrate": (1.25, 1.25, 1.0),
-    "verify": (1.0, 2.0, 2.0),
+    "verify": (1.0, 1.5, 1.5),
 }
 FIRST_PAGE = ("index.html", "site.css", "site.js")
 SIZES = (100, 10_000, 50_000)
@@ -213,11 +213,18 @@ def scale_table(work):
         "`log`": lambda repo: lambda: cost(repo, US + arguments("log")),
         "`context` that takes in 10 entries": take_in_ten,
     }
+    runs["`history -n 20`"] = lambda repo: lambda: cost(repo, [*US, "history", "-n", "20"])
     print("| | 100 entries | 100,000 entries, 1,000 threads | Ratio | Peak MiB |\n|---|---|---|---|---|")
     for name, prepare in runs.items():
         (small, _), (large, mib) = in_turn(*map(prepare, repos))
         print(f"| {name} | {small:.2f} s | {large:.2f} s | {large / small:.2f} | {mib:.0f} |", flush=True)
-    print()
+    tenth = filled(work, 10_000, 1000)
+    (small, _), (large, _) = in_turn(
+        *(lambda repo=repo: cost(repo, [*US, "history"]) for repo in (tenth, repos[1]))
+    )
+    print(
+        f"\n`history`: {small:.2f} s at 10,000 and {large:.2f} s at 100,000, or {large / small:.1f} times\n"
+    )
 
 
 def with_code(work, size, threads):
@@ -299,6 +306,11 @@ def hook_costs(work, size, threads):
         "A shell command": lambda: hook("Bash", "old", command="cd src && grep -n x free.py | head"),
         "An edit that is held": lambda: hook("Edit", f"new {next(serial)}", file_path=files[0]),
     }
+    git(repo, "remote", "remove", "origin")
+    start = [*US, "hook", "start", "--agent", "claude-code"]
+    runs["`hook start`, with no remote to fetch"] = lambda: cost(
+        repo, start, json.dumps({"session_id": f"s{next(serial)}"})
+    )
     hook("Read", "old", file_path=files[0])
     (python, _), *costs = in_turn(lambda: cost(repo, [sys.executable, "-c", "pass"]), *runs.values())
     return {name: seconds / python for name, (seconds, _) in zip(runs, costs, strict=True)}
@@ -306,9 +318,7 @@ def hook_costs(work, size, threads):
 
 def hook_table(work):
     small, large = hook_costs(work, 100, 10), hook_costs(work, 100_000, 1000)
-    print(
-        "| `hook tool`, over `python -c pass` | 100 entries | 100,000 entries, 1,000 threads |\n|---|---|---|"
-    )
+    print("| A hook, over `python -c pass` | 100 entries | 100,000 entries, 1,000 threads |\n|---|---|---|")
     for name in small:
         print(f"| {name} | {small[name]:.1f} | {large[name]:.1f} |")
     print(flush=True)
@@ -382,6 +392,16 @@ def packed_size(work, appends=10_000):
     print(f"{appends:,} single appends pack to {size / appends / 1000:.2f} KB each, index included\n")
 
 
+def new_home():
+    work = Path(tempfile.mkdtemp(prefix="lifeline-bench-"))
+    (work / ".gitconfig").write_text(
+        "[user]\nname = bench\nemail = bench@example.org\n[init]\ndefaultBranch = main\n"
+    )
+    os.environ.update(HOME=str(work), GIT_CONFIG_NOSYSTEM="1")
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    return work
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peer", type=Path, required=True, help="a venv that holds lifeline-context 0.6.1")
@@ -390,12 +410,7 @@ def main():
         "--only", nargs="+", choices=["peer", "scale", "marks", "hook", "redact", "export", "clone", "pack"]
     )
     options = parser.parse_args()
-    work = Path(tempfile.mkdtemp(prefix="lifeline-bench-"))
-    (work / ".gitconfig").write_text(
-        "[user]\nname = bench\nemail = bench@example.org\n[init]\ndefaultBranch = main\n"
-    )
-    os.environ.update(HOME=str(work), GIT_CONFIG_NOSYSTEM="1")
-    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    work = new_home()
     parts = {
         "peer": lambda: peer_table(work, [str(options.peer.absolute() / "bin/lifeline")], options.sizes),
         "scale": lambda: scale_table(work),
