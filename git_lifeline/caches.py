@@ -2,7 +2,7 @@
 
 import os
 
-CATALOG = "catalog-6.sqlite"
+CATALOG = "catalog-7.sqlite"
 """Numbered by schema, so that two versions of the program can share a repository."""
 
 # Any write moves a file's mtime off this value, so one stat call shows that a cache was tampered with

@@ -39,9 +39,6 @@ def compose(material: Material, budget: Budget) -> Brief:
     # The volatile half's share is fixed, or a new checkpoint would change which decisions fit.
     share = limit - _volatile_share(limit * budget.chars_per_unit) // budget.chars_per_unit
     decisions = material.decisions._replace(items=fitting.enough(material.decisions.items, limit, measure))
-    sections = [
-        section._replace(items=fitting.enough(section.items, limit, measure)) for section in material.volatile
-    ]
     forms = list(material.resume_point)
 
     room = share
@@ -59,6 +56,9 @@ def compose(material: Material, budget: Budget) -> Brief:
         MORE_DECISIONS if shown else decisions.title, rest, decisions.total - len(shown), decisions.command
     )
     room = limit - measure(stable)
+    sections = [
+        section._replace(items=fitting.enough(section.items, room, measure)) for section in material.volatile
+    ]
     while True:
         fitted, footer = _volatile(forms, [*sections, more], material.footer, room, measure)
         volatile = "".join(part.text for part in fitted) + footer

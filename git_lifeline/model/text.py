@@ -27,7 +27,8 @@ _POSING = (
 
 def visible(text: str) -> str:
     """Spell out every character that a terminal would act on, or that a reader would not see."""
-    if text.isascii() and text.replace("\n", "").isprintable():
+    plain = text.replace("…", "").replace("—", "")  # We add these ourselves.
+    if plain.isascii() and plain.replace("\n", "").isprintable():
         return text
     return escape_hidden(text.replace("\r\n", "\n"), lambda run: run.encode("unicode_escape").decode())
 

@@ -32,8 +32,8 @@ _UNSETTLED = _WAITING.format(
     "later.standing != (later.id IN flipped) OR +later.branch_key = entries.branch_key"
 )
 _ELSEWHERE = f"{_UNSETTLED} AND +kind = 'decision' AND {_SHOWN} AND id NOT IN flipped"
-_LIVE = f"""INDEXED BY live JOIN (SELECT key FROM threads WHERE NOT closed) ON key = thread
-    WHERE live AND {_SHOWN}"""
+_LIVE = f"""INDEXED BY resumable WHERE live AND {_SHOWN}
+    AND NOT (SELECT closed FROM threads WHERE key = thread)"""
 _PENDING = """FROM records AS proposal WHERE type = 'proposal'
     AND NOT EXISTS (SELECT 1 FROM records WHERE type IN ('approved', 'rejected') AND id = proposal.id)
     AND NOT EXISTS (SELECT 1 FROM entries WHERE id = proposal.id OR dedup_key = proposal.dedup_key)"""

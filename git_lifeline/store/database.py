@@ -66,6 +66,7 @@ CREATE INDEX news ON entries (rank) WHERE standing AND kind != 'checkpoint' AND 
 CREATE INDEX claimed_by ON claims (source);
 CREATE INDEX governing ON governed (decision);
 CREATE INDEX live ON entries (thread) WHERE live;
+CREATE INDEX resumable ON entries (rank, id, thread, live, redacted_by) WHERE live;
 CREATE INDEX pins ON entries (pin) WHERE pin IS NOT NULL;
 CREATE INDEX successors ON entries (successor) WHERE successor IS NOT NULL;
 CREATE INDEX dedup_keys ON entries (dedup_key) WHERE dedup_key IS NOT NULL;
