@@ -27,8 +27,10 @@ class Item:
     row: Row
     entry: Entry
     is_clerical: bool
-    """It only pins, links, lands or marks a replacement, so it has a page and is in no list."""
+    """It only pins, links, lands or marks a replacement, and says nothing of its own."""
     pinned: bool = False
+    is_outdated: bool = False
+    """Its record was imported again, after an edit or a move. That reverses no decision."""
     paths: list[str] = field(default_factory=list)
     replaces: list["Item"] = field(default_factory=list)
     replaced_by: list["Item"] = field(default_factory=list)
@@ -42,23 +44,30 @@ class Item:
 
     def __post_init__(self) -> None:
         self.kind, self.url = self.row.kind, f"entries/{self.row.id}.html"
-        self.title, self.gist = plain(self.row.summary), plain(self.row.gist.text)
+        self.title, self.gist = plain(self.row.summary), plain(self.row.gist.text).replace("`", "")
         self.date = self.entry.ts.date().isoformat()
         self.record = adr.file_of(self.entry)
+
+    @property
+    def is_listed(self) -> bool:
+        """The others have a page, and the pages of the entries that they concern say what they do."""
+        is_imported_status = self.kind == "correction" and self.entry.author == adr.AUTHOR
+        return not (self.is_clerical or self.is_outdated or is_imported_status or self.kind == "relation")
 
     @property
     def author(self) -> str:
         entry = self.entry
         if entry.author == adr.AUTHOR:
             return ""
-        return name_of(entry.author) + ("" if entry.agent == HUMAN else f", with {name_of(entry.agent)}")
+        names = map(name_of, [entry.author, *([] if entry.agent == HUMAN else [entry.agent])])
+        return ", with ".join(filter(None, names))
 
     @property
     def status(self) -> str:
         if self.row.standing:
             return "Contested" if self.rivals else {"decision": "In force", "open": "Open"}.get(self.kind, "")
         if self.replaced_by:
-            return "Replaced"
+            return "Earlier version" if self.is_outdated else "Replaced"
         said = (
             one.row.summary.partition(":")[0] for one in self.corrections if one.entry.author == adr.AUTHOR
         )
@@ -136,8 +145,8 @@ class Contents:
         self.by_id = {row.id: Item(row, catalog.entry(row.id), bool(shown[row.id])) for row in rows}
         self.items = list(self.by_id.values())
         """Newest first, as are the other lists."""
-        self.listed = [item for item in self.items if not item.is_clerical]
         self._connect(catalog)
+        self.listed = [item for item in self.items if item.is_listed]
         self.decisions, self.questions, bootstraps = (
             [item for item in self.items if item.kind == kind and item.row.standing]
             for kind in ("decision", "open", "bootstrap")
@@ -155,9 +164,11 @@ class Contents:
 
     def _connect(self, catalog: Catalog) -> None:
         heirs: defaultdict[str, list[str]] = defaultdict(list)
-        query = """SELECT parent, id, successor FROM entries CROSS JOIN edges ON child = id
+        query = """SELECT parent, id, successor, author, summary FROM entries CROSS JOIN edges ON child = id
             WHERE kind = 'correction' AND standing ORDER BY rank, id, parent"""
-        for old, id_, successor in catalog.db.sql(query).fetchall():
+        for old, id_, successor, author, summary in catalog.db.sql(query).fetchall():
+            if author == adr.AUTHOR and summary.startswith(adr.REPLACED) and old in self.by_id:
+                self.by_id[old].is_outdated = True
             if successor:
                 heirs[old].append(successor)
             elif old in self.by_id:

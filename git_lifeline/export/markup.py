@@ -9,10 +9,12 @@ from markdown_it.token import Token
 
 from git_lifeline.model.text import one_line, visible
 
-# Neither git@host, which is a repository's address, nor logo@2x.png.
+# Not scripts without spaces, whose words around an address would go with it.
+_LETTER = r"A-Za-z0-9\xc0-\u052f"
+# Neither git@host nor scheme://user@host, which name repositories and servers, nor logo@2x.png.
 _MAIL = re.compile(
-    r"(?i)(?<![\w.+%'-])(?:<|&lt;)?(?:mailto:)?(?!git@)[\w.+%'\[\]-]{1,64}(?<![\[\]])(?:@|%40)"
-    r"(?:[\w-]{1,63}\.){1,8}(?!(?:png|jpe?g|svg|gif|webp)\b)[^\W\d_]{2,}(?:>|&gt;)?"
+    rf"(?i)(?<![{_LETTER}_.+%'-])(?<!://)(?:<|&lt;)?(?:mailto:)?(?!git@)[{_LETTER}_.+%'-]{{1,64}}(?:\[bot\])?"
+    rf"(?:@|%40)(?:[{_LETTER}-]{{1,63}}\.){{1,8}}(?!(?:png|jpe?g|svg|gif|webp)\b)(?!\d)[{_LETTER}]{{2,}}(?:>|&gt;)?"
 )
 _WEB = re.compile(r"(?i)https?://")
 
@@ -27,9 +29,8 @@ def plain(text: str) -> str:
 
 
 def name_of(author: str) -> str:
-    """`Name <address>`, or a bare address, as a name."""
-    name = re.sub(r"\s*<[^<>]*>", "", author) or author.strip("<>")
-    return plain(re.sub(r"@\S+", "", name))
+    """The name in `Name <address>`. A bare address has none."""
+    return plain(re.sub(r"<[^<>]*>|\S+@\S+", "", author))
 
 
 class Renderer:

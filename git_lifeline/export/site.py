@@ -60,7 +60,9 @@ class Site:
             auto_reload=False,
         )
         self._templates.filters |= {"plain": plain, "clip": clip, "number": "{:,}".format}
-        name = contents.identity.title if contents.identity else "Decisions" if line == LEDGER else line
+        name = (
+            contents.identity.title if contents.identity else "Project decisions" if line == LEDGER else line
+        )
         self._templates.globals |= {
             "site": contents,
             "name": name,

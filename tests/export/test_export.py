@@ -128,6 +128,17 @@ def test_records_link_to_each_others_pages(solo, site):
     assert in_files(site, "A prompt") == in_files(site, "status: accepted") == []
 
 
+def test_an_edited_record_is_listed_once_and_replaces_nothing(solo, site):
+    for text in ("First words.", "Write to 連絡はa@example.orgまで, at postgres://app@db.internal/x."):
+        solo.write("adr/0001-a.md", f"# Keep it\n\n{text}\n")
+        solo.sdk.import_records(solo.path / "adr")
+    solo.sdk.export_site(site)
+    timeline = (site / "timeline.html").read_text()
+    assert timeline.count(">Keep it<") == 1 and "Replace" not in timeline
+    assert in_files(site, "連絡は(address removed)まで, at postgres://app@db.internal/x")
+    assert len(in_files(site, "This text has changed since")) == 1
+
+
 def test_the_recipe_for_github_pages(world, origin, laptop):
     recipe = re.search(r"(?s)```yaml\n(.*?)```", (Path(__file__).parents[2] / "docs/export.md").read_text())[
         1
