@@ -25,6 +25,7 @@ _FEW, _STREAMED = 5, 500
 # Left alone, git keeps the whole of a pack mapped, however large.
 _BOUNDED = "-c core.packedGitLimit=128m -c core.packedGitWindowSize=4m"
 _READER = "cat-file --batch-command"
+_REOPEN_AFTER = 100_000
 _TYPES = {"commit": 1, "tree": 2, "blob": 3}
 _TREE = "040000"
 _EMPTY_TREE = {
@@ -75,6 +76,8 @@ class Objects:
 
     def expect(self, reads: int) -> None:
         """Say that about this many objects will be read, so that a large job is known as one in time."""
+        if (self._reads + reads) // _REOPEN_AFTER > self._reads // _REOPEN_AFTER:
+            self.__dict__.pop("_library", None)  # libgit2 keeps whatever it has read of a pack mapped.
         self._reads += reads
 
     @property

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import filterfalse, islice
 
 from git_lifeline.git import history, worktree
 from git_lifeline.git.history import Commit
@@ -37,5 +38,5 @@ def safe_text(value: str) -> str:
 
 
 def _paths(paths: Iterable[str]) -> tuple[str, ...]:
-    ours = [path for path in paths if not names.is_bookkeeping(path)][:MAX_CODE_PATHS]
+    ours = islice(filterfalse(names.is_bookkeeping, paths), MAX_CODE_PATHS)
     return tuple(filter(None, map(safe_text, ours)))

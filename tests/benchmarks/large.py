@@ -24,9 +24,8 @@ def fill(repo, size, threads):
         (repo / name).write_text(name)
 
 
-def new_clone(work, size, threads):
-    """It has fetched the refs, and has read nothing."""
-    source, clone = new_repo(work / f"source{size}"), work / f"clone{size}"
+def new_source(work, size, threads):
+    source = new_repo(work / f"source{size}")
     cost(source, [*US, "init", "--view", "manual"])
     # In a process of its own, since a child's peak memory starts from its parent's.
     subprocess.run(
@@ -36,6 +35,12 @@ def new_clone(work, size, threads):
     git(source, "add", "src", ".lifeline")
     git(source, "commit", "-qm", "Add the code")
     shutil.rmtree(source / ".git/lifeline")
+    return source
+
+
+def new_clone(source):
+    """It has fetched the refs, and has read nothing."""
+    work, clone = source.parent, source.with_name(f"clone-of-{source.name}")
     git(
         work,
         "clone",
@@ -46,11 +51,14 @@ def new_clone(work, size, threads):
         clone,
     )
     git(clone, "config", "lifeline.outbox", "never")
+    # A write runs `git status` and reads HEAD's changes, whose time follows the code and not the ledger.
+    git(clone, "sparse-checkout", "set", "--sparse-index", "src/0")
+    git(clone, "commit", "-q", "--allow-empty", "-m", "Work")
     return clone
 
 
-def measure(work, size, threads):
-    clones = new_clone(work, 100, 10), new_clone(work, size, threads)
+def measure(sources, size, threads):
+    clones = list(map(new_clone, sources))
     cost(clones[0], [*US, "context"])
     began = time.monotonic()
     seconds, mib = cost(clones[1], [*US, "context"])
@@ -96,7 +104,8 @@ def main():
         return
     work = new_home()
     try:
-        measure(work, options.entries, options.threads)
+        sources = new_source(work, 100, 10), new_source(work, options.entries, options.threads)
+        measure(sources, options.entries, options.threads)
     finally:
         print(f"Kept in {work}") if options.keep else shutil.rmtree(work, ignore_errors=True)
 
