@@ -1,7 +1,7 @@
 """The command that takes a secret or a person's details out of the ledger."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any, BinaryIO
 
@@ -11,28 +11,12 @@ from git_lifeline.cli.options import author_option, line_option, open_lifeline, 
 from git_lifeline.cli.output import json_option, say, say_json
 from git_lifeline.cli.terminal import tell
 from git_lifeline.cli.write import describe, outcome_json
-from git_lifeline.credentials import redact as mask
 from git_lifeline.errors import LifelineError
 from git_lifeline.model import text
-from git_lifeline.store.names import LEDGER
+from git_lifeline.redaction import forms
 
 if TYPE_CHECKING:
     from git_lifeline.api import Lifeline
-    from git_lifeline.model.entry import Entry
-    from git_lifeline.redaction.plan import Removal
-    from git_lifeline.redaction.redact import Redacted
-
-_LISTED = 40
-_FIELDS = {"code": "recorded commit subject or file names, which git has too", "thread": "thread's name"}
-_FIRST = (
-    "If it is a credential, revoke it first: it may have been read already. An id is an unsalted hash,"
-    " so a short secret in a known text can still be guessed from it."
-)
-_SPARING = "If the text is in no summary, goal or tried item, --spare-echoes keeps what repeats only those."
-_OUT_OF_REACH = (
-    "It cannot reach thread and branch names, stream events, exports, clones that never sync, or the host's"
-    " unreachable objects: ask the host's administrator for `git gc --prune=now`."
-)
 
 
 @click.command()
@@ -113,13 +97,17 @@ def _redact(
         if shown:
             can_spare = any(one.repeats for one in plan.removed) and not options["spare_echoes"]
             _confirm(
-                [*_plan_lines(plan, "This will redact"), *([_SPARING] if can_spare else []), _FIRST],
+                [
+                    *forms.plan_lines(plan, "This will redact"),
+                    *([forms.SPARING] if can_spare else []),
+                    forms.FIRST,
+                ],
                 "Redact?",
             )
     result = lifeline.redact(ids, why, **options)
     if as_json:
         clean = result.clean and outcome_json(result.clean)
-        removed, moved = list(map(_removal_json, result.removed)), list(map(asdict, result.moved))
+        removed, moved = list(map(forms.removal_json, result.removed)), list(map(asdict, result.moved))
         say_json(
             {
                 "removed": removed,
@@ -130,71 +118,9 @@ def _redact(
             }
         )
     else:
-        say("\n".join(_result_lines(result, shown)))
+        say("\n".join(forms.result_lines(result, shown)))
     for failed in (one for one in result.moved if one.error):
         tell("warning", f"the redaction was not sent to {failed.remote}: {failed.error}", failed.hint)
-
-
-def _plan_lines(plan: "Redacted", verb: str) -> Iterator[str]:
-    yield f"{verb} {text.entries(len(plan.removed))}:"
-    for one in plan.removed[:_LISTED]:
-        marks = [
-            *(["proposed"] if one.proposed else []),
-            *([f"repeats {one.repeats[:8]}"] if one.repeats else []),
-        ]
-        yield f"  {_entry_line(one.line, one.entry, marks)}"
-    if plan.removed[_LISTED:]:
-        yield f"  and {len(plan.removed) - _LISTED:,} more"
-    if paths := sorted({path for one in plan.removed for path in one.paths}):
-        yield text.one_line(
-            f"Tombstones keep, for good, the links to files that the project has: {', '.join(paths)}"
-        )
-    yield "Everyone must upgrade: these refs start again, and older versions cannot read or push them."
-    yield from (f"  {ref}" for ref in plan.refs)
-
-
-def _result_lines(result: "Redacted", shown: Sequence[str]) -> Iterator[str]:
-    yield from () if shown else [_FIRST, ""]
-    if not result.removed:
-        yield "It was redacted already."
-    elif shown == [one.entry.id for one in result.removed]:
-        yield f"Redacted {text.entries(len(shown))}."
-    else:
-        yield from _plan_lines(result, "Redacted")
-    if result.clean:
-        yield describe(result.clean)
-    yield from (f"Sent line {one.line} to {one.remote}." for one in result.moved if not one.error)
-    yield from _remains_lines(result.remains)
-    yield ""
-    yield "Next, here and in every other clone: git lifeline sync && git lifeline redact --purge"
-    yield _OUT_OF_REACH
-
-
-def _remains_lines(remains: Sequence[str]) -> Iterator[str]:
-    if remains:
-        yield from ("", "The text remains:")
-    yield from ("- " + one.replace("\n", "\n    ") for one in remains)
-
-
-def _entry_line(line: str, entry: "Entry", marks: Sequence[str]) -> str:
-    summary = text.clip(mask(entry.summary), 100)
-    return f"[{_anchor(line, entry.id)}] {text.marked([entry.kind, *marks], summary)}"
-
-
-def _anchor(line: str, id_: str) -> str:
-    return id_[:8] if line == LEDGER else f"{line}:{id_[:8]}"
-
-
-def _removal_json(one: "Removal") -> dict[str, Any]:
-    """Without the words, since a script's output ends up in logs."""
-    return {
-        "line": one.line,
-        "id": one.entry.id,
-        "kind": one.entry.kind,
-        "proposed": one.proposed,
-        "repeats": one.repeats,
-        "paths": one.paths,
-    }
 
 
 def _confirm(lines: Sequence[str], question: str) -> None:
@@ -221,9 +147,11 @@ def _find(lifeline: "Lifeline", source: str, as_json: bool) -> None:
         return
     for one in found:
         marks = [*filter(None, [one.kind]), *([] if one.place == "entry" else [one.place])]
-        say(f"[{_anchor(one.line, one.id)}] {text.marked(marks, text.clip(one.summary, 100))}")
-        say(f"    in its {', '.join(_FIELDS.get(name, name) for name in one.fields)}")
-    redactable = (_anchor(one.line, one.id) for one in found if one.place in ("entry", "proposal", "verdict"))
+        say(f"[{forms.anchor(one.line, one.id)}] {text.marked(marks, text.clip(one.summary, 100))}")
+        say(f"    in its {', '.join(forms.FIELDS.get(name, name) for name in one.fields)}")
+    redactable = (
+        forms.anchor(one.line, one.id) for one in found if one.place in ("entry", "proposal", "verdict")
+    )
     if ids := " ".join(dict.fromkeys(redactable)):
         spare = "" if any(one.echoes for one in found) else " --spare-echoes"
         say("\nEach goes whole. To keep one's reasoning, redact it by itself, with --summary and --body.")
@@ -256,7 +184,7 @@ def _list(lifeline: "Lifeline", as_json: bool) -> None:
         )
         return
     for one in held:
-        say(_entry_line(one.line, one.entry, ["proposed"] if one.proposed else []))
+        say(forms.entry_line(one.line, one.entry, ["proposed"] if one.proposed else []))
         if one.restored_as:
             say(f"    {one.restored_as[:8]} has taken its place")
         by, ts, why = one.redaction
@@ -270,7 +198,7 @@ def _list(lifeline: "Lifeline", as_json: bool) -> None:
 def _purge(lifeline: "Lifeline", yes: bool, as_json: bool) -> None:
     if not yes:
         lines = [
-            f"  {_entry_line(one.line, one.entry, [f'redacted by {text.one_line(one.redaction.by)}'])}"
+            f"  {forms.entry_line(one.line, one.entry, [f'redacted by {text.one_line(one.redaction.by)}'])}"
             for one in lifeline.quarantine()
         ]
         lines = lines or ["  (the quarantine is empty, but git's objects may hold older copies)"]
@@ -284,5 +212,5 @@ def _purge(lifeline: "Lifeline", yes: bool, as_json: bool) -> None:
     say(f"Purged {text.entries(result.entries)} and {text.count(result.objects, 'git object')}.")
     for file in result.files:
         say(f"Removed the text from {text.one_line(file)}")
-    for line in _remains_lines(result.remains):
+    for line in forms.remains_lines(result.remains):
         say(line)

@@ -142,7 +142,8 @@ class Contents:
         # Not what waits for a branch, and not tombstones, whose reasons may say too much.
         shown = dict(catalog.db.sql("SELECT id, clerical FROM entries WHERE NOT pending AND redacts ISNULL"))
         rows = [row for row in catalog.history() if row.id in shown]
-        self.by_id = {row.id: Item(row, catalog.entry(row.id), bool(shown[row.id])) for row in rows}
+        tracked = ledger.reporter.track(rows, "Reading entries", len(rows))
+        self.by_id = {row.id: Item(row, catalog.entry(row.id), bool(shown[row.id])) for row in tracked}
         self.items = list(self.by_id.values())
         """Newest first, as are the other lists."""
         self._connect(catalog)
