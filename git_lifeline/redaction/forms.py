@@ -50,7 +50,8 @@ def result_lines(result: Redacted, shown: Sequence[str]) -> Iterator[str]:
     else:
         yield from plan_lines(result, "Redacted")
     if clean := result.clean:
-        yield f"The clean version, {clean.id[:12]}, is {'there already' if clean.status == 'duplicate' else clean.status}."
+        state = "there already" if clean.status == "duplicate" else clean.status
+        yield f"The clean version, {clean.id[:12]}, is {state}."
     yield from (f"Sent line {one.line} to {one.remote}." for one in result.moved if not one.error)
     yield from remains_lines(result.remains)
     yield ""
