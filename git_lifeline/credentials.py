@@ -80,8 +80,8 @@ _QUOTED = r"(?:(?!\\?(?P=quote))[^\n\0]){4,100}"
 _BARE = r"""(?:[^\s"'`\\;,&<\0]|[;,&](?![\w ]{1,30}=|[\s"'])){4,100}"""  # Up to a space or the next `&name=`.
 _VALUE = rf"""(?:\\?(?P<quote>["'`])(?P=quote){{0,2}})?(?P<value>(?(quote){_QUOTED}|{_BARE}))"""
 
-# An assignment is a name, a sign and a value. Every name holds one of these words.
-_NAME_WORDS = ("pass", "pw", "secret", "token", "key", "credential", "auth", "sig", "_pat")
+# An assignment is a name, a sign and a value. Every name starts with one of these words.
+_NAME_WORDS = ("pass", "pwd", "_pw", "secret", "token", "key", "credential", "auth", "sig", "_pat")
 _NAME = r"pass(?:w(?:or)?d|phrase)?|pwd|_pw|secret|token|key|credentials?|auth|sig(?:nature)?|_pat"
 _SUFFIX = r"[_-]?(?:base|data|value|prod|production|staging|live|dev|test|old|new|\d{1,2})"
 _SIGN = _either(
@@ -296,11 +296,24 @@ def _spans(text: str) -> Iterator[tuple[str, tuple[int, int]]]:
     for what, words, pattern, judge in _PLACES:
         if any(map(lower.__contains__, words)):
             yield from ((what, one.span("value")) for one in re.finditer(pattern, text) if _holds(one, judge))
-    if any(map(lower.__contains__, _NAME_WORDS)):
-        for found in re.finditer(_ASSIGNMENT, text):
-            if _holds(found, _judge_of(found)):
-                is_password = found["name"].lower().startswith(("pass", "pwd", "_pw"))
-                yield "a password" if is_password else "a secret key or token", found.span("value")
+    for found in _assignments(text, lower):
+        if _holds(found, _judge_of(found)):
+            is_password = found["name"].lower().startswith(("pass", "pwd", "_pw"))
+            yield "a password" if is_password else "a secret key or token", found.span("value")
+
+
+def _assignments(text: str, lower: str) -> Iterator[re.Match[str]]:
+    """Trying the pattern only where a name starts is ten times quicker than searching with it."""
+    if not (words := [word for word in _NAME_WORDS if word in lower]):
+        return
+    if len(lower) != len(text):  # İ becomes two characters, so the places differ.
+        yield from re.finditer(_ASSIGNMENT, text)
+        return
+    pattern, end = re.compile(_ASSIGNMENT), 0
+    for start in sorted(found.start() for word in words for found in re.finditer(word, lower)):
+        if start >= end and (found := pattern.match(text, start)):
+            end = found.end()
+            yield found
 
 
 def find(text: str) -> str | None:

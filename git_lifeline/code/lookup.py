@@ -93,12 +93,16 @@ def relinked(catalog: Catalog, after: int, paths: Collection[str]) -> set[str]:
     return set(catalog.db.column(query, after, json.dumps(list(paths))))
 
 
-def linked_paths(catalog: Catalog, decisions: Collection[str] | None) -> dict[str, list[str]]:
-    """The paths of these decisions, or of all, where they have any."""
-    only = "" if decisions is None else "AND decision IN (SELECT value FROM json_each(:ids))"
-    query = f"SELECT decision, path FROM governed WHERE how != '{UNLINKED}' {only}"
+def every_linked_path(catalog: Catalog) -> list[str]:
+    return catalog.db.column("SELECT DISTINCT path FROM governed")
+
+
+def linked_paths(catalog: Catalog, decisions: Collection[str]) -> dict[str, list[str]]:
+    """The paths of these decisions, where they have any."""
+    query = f"""SELECT decision, path FROM governed
+        WHERE how != '{UNLINKED}' AND decision IN (SELECT value FROM json_each(?))"""
     found: dict[str, list[str]] = {}
-    for id_, path in catalog.db.sql(query, {"ids": json.dumps(list(decisions or ()))}):
+    for id_, path in catalog.db.sql(query, (json.dumps(list(decisions)),)):
         found.setdefault(id_, []).append(path)
     return found
 

@@ -92,7 +92,14 @@ def spawn(
     pipe = subprocess.PIPE
     try:
         return subprocess.Popen(
-            ["git", *args], cwd=cwd, env=env, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=detached
+            ["git", *args],
+            cwd=cwd,
+            env=env,
+            stdin=pipe,
+            stdout=pipe,
+            stderr=pipe,
+            start_new_session=detached,
+            bufsize=1 << 16,
         )
     except FileNotFoundError as error:
         if error.filename == "git":

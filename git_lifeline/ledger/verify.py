@@ -22,6 +22,7 @@ from git_lifeline.store.item import is_item_path
 from git_lifeline.view import grammar
 
 _BATCH = 2000
+_parse = json.JSONDecoder().raw_decode
 _HASHED = itemgetter("kind", "author", "agent", "provider", "model", "summary", "body")
 
 
@@ -108,7 +109,7 @@ class _Stored:
                 elif fault := trees.format_fault(ledger.objects, tip):
                     (report.notes if fault.is_newer else report.damage).append(f"{ref} {fault}")
                 else:
-                    files = (file for file in ledger.objects.files(tip) if is_item_path(file[0].strip('"')))
+                    files = (file for file in ledger.objects.files(tip) if _is_item(file[0]))
                     while batch := list(islice(files, _BATCH)):
                         yield ref, batch
             except (BadObject, GitError) as error:
@@ -121,7 +122,7 @@ class _Stored:
                 ref, path, data or ledger.objects.read(oid, limit=blob.MAX_BLOB)
             ):
                 return
-        except (ValueError, LookupError, TypeError, RecursionError, BadObject, GitError):
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError, BadObject, GitError):
             pass  # The full check names the fault.
         try:
             value = trees.load(ledger.objects, ledger.name, ref, path, File(mode, oid), data).value
@@ -133,10 +134,11 @@ class _Stored:
 
     def _add_if_sound(self, ref: str, path: str, data: bytes) -> bool:
         """A sound entry needs no schema, whose import would double the time of a small ledger."""
-        fields = json.loads(data.decode())
+        fields, end = _parse(text := data.decode())
         id_, kind, body, parents = fields["id"], fields["kind"], fields["body"], fields["parents"]
         if (
-            id_ != id_of([*_HASHED(fields), *sorted(parents)])
+            text[end:].strip("\n")
+            or id_ != id_of([*_HASHED(fields), *sorted(parents)])
             or path != f"entries/{id_[:2]}/{id_}.json"
             or ref != names.thread_ref(self._ledger.name, bodies.thread_of(kind, body))
         ):
@@ -150,6 +152,10 @@ class _Stored:
     @cached_property
     def _catalogued(self) -> set[str]:
         return set(self._ledger.catalog.db.column("SELECT id FROM entries"))
+
+
+def _is_item(path: str) -> bool:
+    return (path.endswith(".json") and path.startswith("entries/")) or is_item_path(path.strip('"'))
 
 
 def _check_tombstones(catalog: Catalog, stored: _Stored, report: Verified) -> set[str]:

@@ -158,7 +158,8 @@ class Entry:
 
 
 def id_of(fields: Iterable[str]) -> str:
-    return sha256(b"v2\n" + b"".join([b"%d:%s\n" % (len(value), value) for value in map(str.encode, fields)]))
+    parts = [f"{len(value) if value.isascii() else len(value.encode())}:{value}\n" for value in fields]
+    return sha256(f"v2\n{''.join(parts)}".encode())
 
 
 def check_kind(kind: str) -> str:

@@ -100,13 +100,18 @@ class _Update:
                 self.reverts[id_] = _Revert(times[id_], sorted(entries), sorted(paths))
 
     def judge_deletions(self) -> None:
-        catalog, doubtful = self._ledger.catalog, None
+        catalog = self._ledger.catalog
         if self._before:
             doubtful = lookup.relinked(catalog, self._before.entries, self._touched)
             doubtful.update(id_ for id_, paths in self.watched.items() if self._touched.intersection(paths))
             for id_ in doubtful:
                 self.gone.pop(id_, None)
                 self.watched.pop(id_, None)
+        else:
+            from git_lifeline.git.changes import missing
+
+            absent = missing(self._repo, self._now.head, lookup.every_linked_path(catalog))
+            doubtful = lookup.relinked(catalog, self._now.entries, absent)
         if links := lookup.linked_paths(catalog, doubtful):
             from git_lifeline.code.undone.gone import judge
 
