@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
-from itertools import chain
+from itertools import chain, repeat
 from subprocess import Popen
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -25,7 +25,7 @@ _FEW, _STREAMED = 5, 500
 # Left alone, git keeps the whole of a pack mapped, however large.
 _BOUNDED = "-c core.packedGitLimit=128m -c core.packedGitWindowSize=4m"
 _READER = "cat-file --batch-command"
-_REOPEN_AFTER = 100_000
+_REOPEN_AFTER = 50_000
 _TYPES = {"commit": 1, "tree": 2, "blob": 3}
 _TREE = "040000"
 _EMPTY_TREE = {
@@ -73,12 +73,18 @@ class Objects:
     def close(self) -> None:
         for helper in list(self._helpers.values()):
             self._end(helper)
+        self.release()
 
     def expect(self, reads: int) -> None:
         """Say that about this many objects will be read, so that a large job is known as one in time."""
         if (self._reads + reads) // _REOPEN_AFTER > self._reads // _REOPEN_AFTER:
-            self.__dict__.pop("_library", None)  # libgit2 keeps whatever it has read of a pack mapped.
+            self.release()
         self._reads += reads
+
+    def release(self) -> None:
+        """libgit2 keeps whatever it has read of a pack mapped, for as long as it is open."""
+        if (library := self.__dict__.pop("_library", None)) is not None:
+            library.free()
 
     @property
     def _is_bulk(self) -> bool:
@@ -118,32 +124,45 @@ class Objects:
 
     def blobs(self, oids: Sequence[str], *, limit: int) -> Iterator[bytes | None]:
         """Many at once, which is quicker. None leaves one to `read`, which fetches it or says why not."""
-        for start in range(0, len(oids), _STREAMED):
-            asked = oids[start : start + _STREAMED]
-            found = self._stream(asked, limit) if len(asked) >= _FEW and not self._repo.is_partial else []
-            yield from found
-            yield from [None] * (len(asked) - len(found))
+        done = 0
+        if len(oids) >= _FEW and not self._repo.is_partial:
+            for found in self._stream(oids, limit):
+                done += len(found)
+                yield from found
+        yield from repeat(None, len(oids) - done)
 
-    def _stream(self, oids: Sequence[str], limit: int) -> list[bytes | None]:
-        """The first of them, as far as all goes well and a batch's room lasts."""
+    def _stream(self, oids: Sequence[str], limit: int) -> Iterator[list[bytes]]:
+        """In batches, as far as all goes well. Git reads each while the last is in use, so neither waits."""
         helper = self._helper(f"{_BOUNDED} {_READER} --buffer")
-        found, room = list[bytes | None](), _MAX_OBJECT
-        assert helper.stdin and helper.stdout
-        helper.stdin.write("".join([*(f"contents {oid}\n" for oid in oids), "flush\n"]).encode())
-        helper.stdin.flush()
-        for _ in oids:
-            header = helper.stdout.readline().split()
-            if len(header) != 3 or header[1] != b"blob" or (size := int(header[2])) > min(limit, room):
-                break
-            if len(data := helper.stdout.read(size)) < size or not helper.stdout.read(1):
-                break
-            found.append(data)
-            room -= size
-        else:
-            return found
-        helper.kill()
-        self._end(helper)
-        return found
+        questions, answers = helper.stdin, helper.stdout
+        assert questions and answers
+        process.widen(answers)
+
+        def ask(start: int) -> Sequence[str]:
+            if batch := oids[start : start + _STREAMED]:
+                questions.write("".join([*(f"contents {oid}\n" for oid in batch), "flush\n"]).encode())
+                questions.flush()
+            return batch
+
+        asked = ask(start := 0)
+        while asked:
+            found, room = list[bytes](), _MAX_OBJECT
+            for oid in asked:
+                name, _, size = answers.readline().decode().partition(" blob ")
+                if (
+                    name != oid
+                    or int(size) > min(limit, room)
+                    or len(data := answers.read(int(size))) < int(size)
+                ):
+                    helper.kill()
+                    self._end(helper)
+                    yield found
+                    return
+                answers.read(1)
+                found.append(data)
+                room -= len(data)
+            asked = ask(start := start + _STREAMED)
+            yield found
 
     def files(self, commit: str) -> Iterator[tuple[str, str, str]]:
         """Each file's path (quoted, if odd), mode and id. It trusts the tree to be of a sane size."""

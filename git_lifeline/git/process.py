@@ -7,6 +7,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import IO
 
 from git_lifeline.errors import LifelineError
 
@@ -105,6 +106,15 @@ def spawn(
         if error.filename == "git":
             raise LifelineError("git is not on PATH", hint="install git 2.36 or later") from None
         raise
+
+
+def widen(pipe: IO[bytes]) -> None:
+    """Let git write far ahead of us, where the system allows. Taking turns costs as much as its work."""
+    if sys.platform == "linux":
+        import fcntl
+
+        with suppress(OSError):
+            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, 1 << 20)
 
 
 def run(

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from itertools import islice
 from operator import itemgetter
 from pathlib import Path
@@ -21,7 +20,7 @@ from git_lifeline.store.catalog import Catalog
 from git_lifeline.store.item import is_item_path
 from git_lifeline.view import grammar
 
-_BATCH = 2000
+_BATCH = 10_000
 _parse = json.JSONDecoder().raw_decode
 _HASHED = itemgetter("kind", "author", "agent", "provider", "model", "summary", "body")
 
@@ -48,6 +47,9 @@ def verify(ledger: Ledger, *, mesh: bool = True) -> Verified:
     path = view_file.path_of(ledger)
     path = path if path and path.exists() else None
     stored = _Stored(ledger, report, keep=path is not None and path.stat().st_size > len(grammar.PREAMBLE))
+    # Types and limits were checked when the catalog took each entry in. If it left one out, see why.
+    if len(stored.kept) < len(stored.parents) != ledger.catalog.count():
+        stored = _Stored(ledger, report := Verified(), keep=True)
     report.entries = len(stored.parents)
     stubs = _check_tombstones(ledger.catalog, stored, report)
     missing = [
@@ -143,15 +145,10 @@ class _Stored:
             or ref != names.thread_ref(self._ledger.name, bodies.thread_of(kind, body))
         ):
             return False
-        # Its types and limits were checked when the catalog took it in, if it did.
-        if self._keep or "redacts:" in body or id_ not in self._catalogued:
+        if self._keep or "redacts:" in body:
             self.kept[id_] = blob.from_json(fields)
         self.parents[id_] = parents
         return True
-
-    @cached_property
-    def _catalogued(self) -> set[str]:
-        return set(self._ledger.catalog.db.column("SELECT id FROM entries"))
 
 
 def _is_item(path: str) -> bool:

@@ -229,6 +229,7 @@ class Line:
     def _ingest(self, items: Items) -> None:
         from git_lifeline.store.ingest import ingest
 
+        self.objects.release()
         batches = items.batches() if isinstance(items, Spool) else [items]
         tracked = self.reporter.track(batches, "Cataloguing entries", len(items) // BATCH + 1)
         dropped = [item for batch in tracked for item in ingest(self.catalog.db, batch)]

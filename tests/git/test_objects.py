@@ -27,3 +27,19 @@ def test_git_and_libgit2_find_the_same_changes(solo, seed):
             objects.expect(reads)
             found = objects.changes(*map(objects.tree_of, tips))
         assert [(path, bool(was), bool(now)) for path, was, now in found] == expected
+
+
+@pytest.mark.parametrize("obstacle", [None, "missing", "large", "tree"])
+def test_streamed_blobs_come_in_order_and_a_bad_one_is_left_to_read(solo, monkeypatch, obstacle):
+    monkeypatch.setattr("git_lifeline.git.objects._STREAMED", 3)
+    texts = [f"{n}\n" * (50 if obstacle == "large" and n == 4 else n) for n in range(8)]
+    oids = [solo.git("hash-object", "-w", "--stdin", stdin=text) for text in texts]
+    oids[4] = {"missing": "1" * 40, "tree": solo.git("rev-parse", "HEAD:")}.get(obstacle, oids[4])
+    expected = [None if obstacle and n >= 4 else text.encode() for n, text in enumerate(texts)]
+    with closing(Objects(Repo.discover(solo.path))) as objects:
+        assert list(objects.blobs(oids, limit=50)) == expected
+        next(objects.blobs(oids, limit=50))  # Git's further answers must not pass for the next call's.
+        assert all(
+            data in (None, text.encode())
+            for data, text in zip(objects.blobs(oids, limit=50), texts, strict=True)
+        )

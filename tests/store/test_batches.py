@@ -6,6 +6,8 @@ import shutil
 import pytest
 
 from git_lifeline import Entry
+from git_lifeline.git import commits
+from git_lifeline.git.repo import Repo
 from git_lifeline.store.item import Item
 from git_lifeline.store.spool import Spool
 from tests.strategies import random_ledger
@@ -71,3 +73,16 @@ def test_a_spool_takes_back_what_a_bad_ref_added(small_batches, length):
     for item in items[18:]:
         spool.append(item)
     assert set(spool) == {*items[:length], *items[18:]} and len(spool) == length + 12
+
+
+def test_verify_finds_a_bad_time_under_a_good_id_with_no_view_to_compare(solo):
+    solo.git("config", "lifeline.view", "manual")
+    solo.decide("Sound")
+    item, ref = Item.of(Entry(kind="note", author="a", summary="s")), "refs/lifeline/ledger/threads/main"
+    files = {item.path: item.data.replace(b'"ts": "', b'"ts": "x')}
+    [commit] = commits.write(
+        Repo.discover(solo.path), [commits.NewCommit(solo.git("rev-parse", ref), files, "Bad")]
+    )
+    solo.git("update-ref", ref, commit)
+    report = solo.sdk.verify()
+    assert report.entries == 1 and [item.path in fault for fault in report.damage] == [True]
