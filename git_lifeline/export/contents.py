@@ -4,6 +4,7 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from git_lifeline.export.markup import name_of, plain
 from git_lifeline.git.renames import folders_of
@@ -62,7 +63,7 @@ class Item:
         names = map(name_of, [entry.author, *([] if entry.agent == HUMAN else [entry.agent])])
         return ", with ".join(filter(None, names))
 
-    @property
+    @cached_property
     def status(self) -> str:
         if self.row.standing:
             return "Contested" if self.rivals else {"decision": "In force", "open": "Open"}.get(self.kind, "")

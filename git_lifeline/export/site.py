@@ -5,6 +5,7 @@ import posixpath
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -63,13 +64,17 @@ class Site:
         name = (
             contents.identity.title if contents.identity else "Project decisions" if line == LEDGER else line
         )
-        self._templates.globals |= {
+        self._templates.globals = {
             "site": contents,
             "name": name,
             "progress": _progress,
             "by_month": _by_month,
+            "folder_of": lambda path: contents.folders.get(folder_of(path)),
+            "header": cache(self._header),
         }
-        self._templates.globals["folder_of"] = lambda path: contents.folders.get(folder_of(path))
+
+    def _header(self, root: str, section: str) -> Markup:
+        return Markup(self._templates.get_template("header.html").render(root=root, section=section))
 
     def files(self, reporter: Reporter) -> Iterator[tuple[str, str]]:
         contents = self._contents

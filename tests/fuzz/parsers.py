@@ -1,8 +1,12 @@
 """Coverage-guided fuzzing of our parsers. It needs atheris, and is not part of the tests.
 
-python tests/fuzz/parsers.py view|body|tombstone|record|log|rst|asciidoc|stream CORPUS_DIR -max_total_time=180
+python tests/fuzz/parsers.py TARGET CORPUS_DIR -max_total_time=180
+
+The targets are the keys of SEEDS.
 """
 
+import json
+import re
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -11,12 +15,17 @@ import atheris
 
 with atheris.instrument_imports(include=["git_lifeline"]):
     from git_lifeline.errors import InvalidInput
+    from git_lifeline.export.markup import Renderer
+    from git_lifeline.importing import views
     from git_lifeline.importing.records import files, folder
     from git_lifeline.model import blob, gist, order, origin, secrets
     from git_lifeline.model import body as bodies
     from git_lifeline.model.checkpoint import Progress
     from git_lifeline.model.entry import Code, Entry
     from git_lifeline.model.tombstone import Lost, lost_in
+    from git_lifeline.recall.corpus import Document
+    from git_lifeline.recall.passages import passages
+    from git_lifeline.report import Reporter
     from git_lifeline.store import names, schema
     from git_lifeline.store.database import Database
     from git_lifeline.store.ingest import ingest
@@ -29,6 +38,11 @@ with atheris.instrument_imports(include=["git_lifeline"]):
 BODY = "thread: a\nclosed: true\nnext:\n  - x\n\n## Decision\nWhy\n=======\nlabels:\n  priority: high"
 SAMPLE = Entry(kind="note", author="a", summary="s", body=BODY, dedup_key="k", code=Code("main", ("a",)))
 VIEW = b"".join(render([SAMPLE, Entry(kind="fix", author="a", summary="t", parents=[SAMPLE.id])]))
+RENDERER = Renderer()
+SAFE_TAG = (
+    r"</?(a|p|h[2-6]|em|strong|s|code|pre|[uo]l|li|blockquote|br|hr|table|thead|tbody|t[rhd])"
+    r'( (id|class|rel|start|tabindex)="[^"]*"| href="(?i:https?://|#)[^"]*")*( /)?>'
+)
 
 
 def survives(entries):
@@ -88,6 +102,17 @@ def asciidoc(data):
     read_records("0001-a.adoc", data)
 
 
+def json_lines(data):
+    assert all(entry.verify() for entry in views._parse_json(data, Reporter()).entries.values())
+
+
+def page(data):
+    text = data.decode(errors="replace")
+    assert passages(Document("0" * 64, "A title", text))
+    for tag in re.findall("<[^>]*>", RENDERER.render(text, "A title", lambda _: None)):
+        assert re.fullmatch(SAFE_TAG, tag), tag
+
+
 def stream(data):
     for event in events_on(data)[0]:
         assert event.kind and (event.summary + event.source + str(event.time)).encode()
@@ -122,6 +147,8 @@ SEEDS = {
         b'= A\n:status: b\n\n[cols="1,2"]\n|===\n|Date a|{status}\n|===\n'
         b"* <<a#,b>> link:c[d]\n----\ne\n----\nf:: g"
     ],
+    json_lines: [json.dumps(blob.as_json(SAMPLE)).encode()],
+    page: [b'# A\n[b](https://c "d") ![e](#f) <g@h.ij>\n\n|k|\n|-:|\n|`l`|\n\n```m\n<n>\n```\n2. ~~o~~'],
     stream: [
         b'{"ts":"2026-01-01T00:00:00.000Z","kind":"cognitive","source":"s","type":"t","summary":"x"}',
         blob.encode(SAMPLE),

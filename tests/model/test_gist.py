@@ -208,3 +208,7 @@ PIECES = [
 def test_any_text_has_a_gist_of_one_short_line(summary, pieces):
     found = gist(summary, "".join(pieces))
     assert all(len(text) <= WIDTH and "\n" not in text for text in (found.text, found.short))
+
+
+def test_a_heading_may_run_over_several_lines():
+    assert gist("Title", "Intro.\n\nTwo\nlines\n=====\n\nIt is cheaper.").text.startswith("Intro.")

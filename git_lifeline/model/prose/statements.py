@@ -112,7 +112,7 @@ def is_bare_lead_in(text: str) -> bool:
 
 @lru_cache(maxsize=256)
 def part_named(heading: str) -> Part:
-    name = re.sub(r"^[\W\d_]+|[\W_]+$", "", heading.lower())[:100]
+    name = re.sub(r"^[\W\d_]+|[\W_]+$", "", " ".join(heading.lower().split()))[:100]
     name = re.sub(r"(?<=[^ -~]) ?[(（/] ?[a-z ]+$", "", name)  # Its translation, as in `背景 (Context)`.
     return next(part for part in Part if re.fullmatch(part.value, name))
 
