@@ -21,7 +21,7 @@ from git_lifeline.model.branch import TOOL
 from git_lifeline.model.digest import sha256
 from git_lifeline.model.entry import Entry
 from git_lifeline.model.record import PROPOSAL
-from git_lifeline.model.text import clip, one_line
+from git_lifeline.model.text import clip, first_few, one_line
 from git_lifeline.report import Reporter
 from git_lifeline.store import names
 
@@ -164,12 +164,11 @@ def _writes(ledger: Ledger, since: datetime) -> Iterator[Entry]:
 
 
 def _reason(paths: list[str], line: str, agent: str | None, require: str) -> str:
-    listed = ", ".join(clip(one_line(path), 80) for path in paths[:_NAMED_PATHS])
-    more = f" and {len(paths) - _NAMED_PATHS:,} more" if len(paths) > _NAMED_PATHS else ""
+    listed = first_few(paths, _NAMED_PATHS, lambda path: clip(one_line(path), 80))
     options = (f" --agent {agent}" if agent else "") + ("" if line == names.LEDGER else f" --line {line}")
     log = f'For a decision or a fix: `git lifeline log{options} --kind KIND --summary "..." --body "why"`.\n'
     return (
-        f"Files changed during this session ({listed}{more}), and the ledger has no"
+        f"Files changed during this session ({listed}), and the ledger has no"
         f" {'entry' if require == 'any' else require} from it.\n"
         f'Say where the work stands with `git lifeline checkpoint{options} --done "..." --next "..."`'
         " or the lifeline_checkpoint tool.\n"

@@ -12,7 +12,7 @@ from git_lifeline.code.links.moved import moves_of
 from git_lifeline.code.undone.marks import Undone
 from git_lifeline.ledger.marks import Marker
 from git_lifeline.ledger.open import Ledger
-from git_lifeline.model.text import clip, one_line
+from git_lifeline.model.text import clip, first_few, one_line
 
 
 def decisions_brief(ledger: Ledger, budget: Budget, paths: Sequence[str]) -> Brief:
@@ -50,7 +50,7 @@ def _name(path: str) -> str:
 
 
 def _names(paths: Sequence[str]) -> str:
-    return ", ".join(map(_name, paths[:3])) + (f" and {len(paths) - 3:,} more" if paths[3:] else "")
+    return first_few(paths, 3, _name)
 
 
 def _where(links: Sequence[PathLink], paths: Sequence[str]) -> str:

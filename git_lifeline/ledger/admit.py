@@ -12,7 +12,7 @@ from git_lifeline.model.branch import is_landing
 from git_lifeline.model.entry import HUMAN, Entry
 from git_lifeline.model.policy import Policy, Route
 from git_lifeline.model.record import Record
-from git_lifeline.model.text import one_of, short_ids
+from git_lifeline.model.text import first_few, one_of
 from git_lifeline.model.tombstone import claims_to_redact, lost_in
 from git_lifeline.store.line import Line
 
@@ -98,10 +98,9 @@ class Gate:
 
     def warn(self, arrivals: Iterable[Entry | Record]) -> None:
         if found := {one.id: what for one in arrivals if (what := secrets.find_in(one))}:
-            more = f" and {len(found) - 5:,} more" if len(found) > 5 else ""
-            what, ids = next(iter(found.values())), short_ids([*found][:5])
+            what, ids = next(iter(found.values())), first_few([id_[:8] for id_ in found], 5, between=" ")
             self._line.reporter.notice(
-                f"what looks like {what} has arrived in {ids}{more}",
+                f"what looks like {what} has arrived in {ids}",
                 hint="if it is a real credential, revoke it",
             )
 

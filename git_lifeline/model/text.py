@@ -68,6 +68,11 @@ def entries(number: int) -> str:
     return count(number, "entry", "entries")
 
 
+def first_few(names: Sequence[str], most: int, show: Callable[[str], str] = str, between: str = ", ") -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return between.join(map(show, names[:most])) + more
+
+
 def short_ids(ids: Sequence[str]) -> str:
     """Ids as they are shown: eight digits, after any `line:`."""
     return " ".join(id_[: id_.rfind(":") + 9] for id_ in ids)

@@ -9,7 +9,7 @@ from git_lifeline.git import worktree
 from git_lifeline.git.process import GitError
 from git_lifeline.git.repo import Repo
 from git_lifeline.ledger.open import Ledger
-from git_lifeline.model.text import count, one_line
+from git_lifeline.model.text import count, first_few, one_line
 from git_lifeline.store import names, restart, trees
 
 _LISTED = 10
@@ -107,4 +107,4 @@ def _in_record_files(ledger: Ledger) -> Iterator[str]:
 
 
 def _some(names: Sequence[str]) -> str:
-    return " ".join(names[:_LISTED]) + (f" and {len(names) - _LISTED:,} more" if names[_LISTED:] else "")
+    return first_few(names, _LISTED, between=" ")

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from git_lifeline.credentials import redact
-from git_lifeline.model.text import clip, one_line
+from git_lifeline.model.text import clip, first_few, one_line
 
 _SYNONYMS = {
     "line": ("linename", "ledger", "ledgername"),
@@ -52,10 +52,8 @@ def fit(given: Mapping[str, Any], schemas: Mapping[str, Mapping[str, Any]]) -> F
             del taken[name]
             notes.append(f'`{name}` was "null", and was taken as not given.')
     if ignored:
-        named = ", ".join(map(_quoted, ignored[:_MOST_NAMED]))
-        more = f" and {len(ignored) - _MOST_NAMED:,} more" if ignored[_MOST_NAMED:] else ""
         usable = ", ".join(name for name in schemas if name != "agent")
-        notes.append(f"Not used: {named}{more}. This tool takes {usable}.")
+        notes.append(f"Not used: {first_few(ignored, _MOST_NAMED, _quoted)}. This tool takes {usable}.")
     other_lines = [given[name] for name in ignored if meanings.get(_plain(name)) == "line"]
     elsewhere = any(line not in ("", taken["line"]) for line in other_lines)
     return Fitted(taken, notes, elsewhere or any(_holds_back(name, given[name]) for name in ignored))

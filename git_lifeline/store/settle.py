@@ -9,7 +9,7 @@ from git_lifeline.model import record as records
 from git_lifeline.model import tombstone
 from git_lifeline.model.entry import Entry
 from git_lifeline.model.origin import origins
-from git_lifeline.model.text import clip, one_line, short_ids
+from git_lifeline.model.text import clip, first_few, one_line
 from git_lifeline.store import facts, quarantine, restart
 from git_lifeline.store.catalog import Catalog
 from git_lifeline.store.item import Item, entries_of
@@ -60,9 +60,9 @@ def _quarantine(line: Line, dropped: Sequence[Item]) -> None:
                 why = re.sub(r"^It repeats \w+, which was redacted\.\s*", "", found.why)
                 by_cause.setdefault((found.by, why or "they repeat what was redacted"), {})[entry.id] = None
     for (by, why), ids in by_cause.items():
-        more = f" and {len(ids) - 5:,} more" if len(ids) > 5 else ""
+        named = first_few([id_[:8] for id_ in ids], 5, between=" ")
         line.reporter.notice(
-            one_line(f"{by} redacted {short_ids([*ids][:5])}{more}: {clip(why, 200)}"),
+            one_line(f"{by} redacted {named}: {clip(why, 200)}"),
             hint="this clone keeps the text in a quarantine: see `git lifeline redact --list`,"
             " and destroy it with `git lifeline redact --purge`",
         )

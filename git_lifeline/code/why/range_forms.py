@@ -8,7 +8,7 @@ from git_lifeline.code.why import safe_markdown
 from git_lifeline.code.why.range import Governing, RangeChange, RangeReport
 from git_lifeline.ledger.display import state_json
 from git_lifeline.ledger.read import EntryState, marks_of
-from git_lifeline.model.text import clip, count, marked, one_line
+from git_lifeline.model.text import clip, count, first_few, marked, one_line
 from git_lifeline.store import names
 
 _SECTION_BYTES = 15_000
@@ -121,8 +121,7 @@ def _sections(report: RangeReport, prose: Quote, code: Quote) -> dict[str, list[
         return entry(one.state, [mark for mark, applies in marks.items() if applies], notes)
 
     def governing(one: Governing) -> _Item:
-        paths = ", ".join(code(clip(one_line(path), 200)) for path in one.paths[:3])
-        paths += f" and {len(one.paths) - 3:,} more" if one.paths[3:] else ""
+        paths = first_few(one.paths, 3, lambda path: code(clip(one_line(path), 200)))
         return entry(
             one.state, (), [f"written while changing {paths}" if one.inferred else f"linked to {paths}"]
         )
