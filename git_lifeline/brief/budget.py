@@ -46,6 +46,8 @@ class Section(NamedTuple):
     weight: int = 1
     asked: bool = False
     """The reader asked for it, or must not miss it, so even pinned decisions leave it some room."""
+    expendable: bool = False
+    """Where there is no room for every section's count, this one's goes first."""
 
     @property
     def heading(self) -> str:

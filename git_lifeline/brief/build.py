@@ -111,9 +111,8 @@ def _undone(ledger: Ledger) -> Section:
 def _pending(ledger: Ledger, marker: Marker) -> Section:
     catalog = ledger.catalog
     found = [items.one_liner(row, marker.marks(row).words()) for row in catalog.pending_elsewhere(_PENDING)]
-    return Section(
-        PENDING, found, catalog.count_pending_elsewhere(), ledger.command("history --kind decision")
-    )
+    total = catalog.count_pending_elsewhere()
+    return Section(PENDING, found, total, ledger.command("history --kind decision"), expendable=True)
 
 
 def _open(ledger: Ledger, marker: Marker, thread: str | None) -> Section:

@@ -114,7 +114,7 @@ def _volatile(
         floors[0] = frame + measure(point.forms[WHOLE])
     # Too little room goes first to the count of decisions, then to the resume point, then to other counts.
     spare = room
-    for index in range(-1, len(others)):
+    for index in sorted(range(-1, len(others)), key=lambda index: sections[index].expendable):
         floors[index] = floors[index] if floors[index] <= spare else spare if index == 0 else 0
         spare -= floors[index]
     footer = f"\n{footer}\n" if footer and measure(f"\n{footer}\n") <= spare else ""

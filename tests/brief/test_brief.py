@@ -4,7 +4,7 @@ import re
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from git_lifeline import Entry, deliver, estimate_tokens
@@ -34,6 +34,7 @@ def ids_in(text):
     st.integers(500, 4000) | st.integers(1, 499),
     st.booleans(),
 )
+@example([], 59, 500, False)  # Decisions on other branches compete with the count of open entries.
 def test_the_budget_holds_for_any_ledger(solo, odd, size, limit, in_tokens):
     ledger = in_memory(solo, [*odd, *random_ledger(random.Random(size), size)])
     budget = budget_of(limit, limit // 4 + 1 if in_tokens else None, None)
