@@ -43,6 +43,10 @@ class IndexLookup:
                             matcher.next()
         return self._strengths[term]
 
+    def frequency(self, term: str) -> int:
+        """Return about how many documents have `term`, without reading which."""
+        return max(int(self._searcher.doc_frequency(field, term)) for field in FIELD_SHARES)
+
     def idf(self, documents: int) -> float:
         """Return the weight of something that is in this many documents."""
         return log((self.document_count + _IMAGINED_DOCUMENTS + 1) / (documents + 0.5))

@@ -10,7 +10,7 @@ from git_lifeline.recall import languages
 from git_lifeline.recall.analysis import Token, spellings, tokens
 from git_lifeline.recall.lookup import IndexLookup
 from git_lifeline.recall.stemming import stem
-from git_lifeline.recall.synonyms import Group, Phrase, equivalents
+from git_lifeline.recall.synonyms import Group, Phrase, equivalents, related_words
 from git_lifeline.recall.whoosh_imports import damerau_levenshtein
 from git_lifeline.recall.word_lists import VAGUE
 
@@ -30,6 +30,8 @@ class Concept:
     term: str
     forms: Forms
     weight: float
+    related: set[Phrase]
+    """Other words for it, which may raise a document but are no evidence of an answer."""
 
 
 def concepts(query: str, index: IndexLookup, groups: list[Group]) -> list[Concept]:
@@ -40,22 +42,27 @@ def concepts(query: str, index: IndexLookup, groups: list[Group]) -> list[Concep
     grammar = languages.grammar(asked_in, query)
     # A few words may not show their language, and then any of the ledger's may be meant.
     unsure = languages.grammar(index.vocabulary.languages if asked_in != [languages.ENGLISH] else [], query)
+    may_be_english = asked_in in ([languages.ENGLISH], [languages.UNKNOWN])
 
-    related: dict[str, Forms] = defaultdict(dict)
+    same: dict[str, Forms] = defaultdict(dict)
+    related: dict[str, set[Phrase]] = defaultdict(set)
     for split in (False, True):
         words = [word for token in asked for word in token.words(split=split)]
         for word, phrase in equivalents(words, groups):
-            related[word].setdefault(phrase, SYNONYM)
+            same[word].setdefault(phrase, SYNONYM)
+        for word, phrase in equivalents(words[:_MOST_WORDS], related_words() if may_be_english else []):
+            related[word].add(phrase)
         for word in set(words[:_MOST_WORDS]) - grammar:
             for other in index.vocabulary.inflections(word, spelled.get(word, word), asked_in):
-                related[word][stem(other),] = SAME
+                same[word][stem(other),] = SAME
 
-    found = (each for token in dict.fromkeys(asked) for each in _words_to_find(token, index, related))
+    found = (each for token in dict.fromkeys(asked) for each in _words_to_find(token, index, same))
     content = (each for each in found if each[0] not in grammar)
     heaviest_last = sorted(islice(content, _MOST_WORDS), key=lambda each: each[2])
     wanted = [each for each in heaviest_last if each[0] not in unsure and not _is_vague(each[0])]
     wanted = wanted or heaviest_last
-    return list({stem(word): Concept(stem(word), forms, weight) for word, forms, weight in wanted}.values())
+    every = (Concept(stem(word), forms, weight, related[word]) for word, forms, weight in wanted)
+    return list({concept.term: concept for concept in every}.values())
 
 
 def _is_vague(word: str) -> bool:
@@ -64,27 +71,27 @@ def _is_vague(word: str) -> bool:
 
 
 def _words_to_find(
-    token: Token, index: IndexLookup, related: dict[str, Forms]
+    token: Token, index: IndexLookup, same: dict[str, Forms]
 ) -> Iterator[tuple[str, Forms, float]]:
     """Yield `token` as a whole if the index has it, and each of its parts, with their forms and weights."""
     parts = token.words(split=True)
     whole: Forms = {}
     if token.parts and not token.unspaced:
-        forms = _forms(token.whole, index, related)
+        forms = _forms(token.whole, index, same)
         whole = {form: worth for form, worth in forms.items() if worth >= _LIKELY and index.strengths(*form)}
         if whole:
             yield token.whole, whole, 1
     for part in parts:
         # A document that has `postgresql` has both parts of `PostgreSQL`.
-        forms = whole | _forms(part, index, related)
+        forms = whole | _forms(part, index, same)
         if token.unspaced and not any(index.strengths(*form) for form in forms):
             yield part, forms, _UNKNOWN_PAIR_WEIGHT
         else:
             yield part, forms, 1 / len(parts) if whole else 1
 
 
-def _forms(word: str, index: IndexLookup, related: dict[str, Forms]) -> Forms:
-    forms = related[word] | {(stem(word),): SAME}
+def _forms(word: str, index: IndexLookup, same: dict[str, Forms]) -> Forms:
+    forms = same[word] | {(stem(word),): SAME}
     for guess, worth in _guesses(word, index, known=any(index.strengths(*form) for form in forms)):
         forms.setdefault((stem(guess),), worth)
     return forms

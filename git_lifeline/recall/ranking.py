@@ -20,6 +20,8 @@ _LONG_DOCUMENT, _LARGE_LEDGER = 120, 20_000
 # identifiers and hashes, so a document that mentions nearly all of the query needs none.
 _WORDS_SHARE, _NEARLY_ALL = 0.3, 0.9
 _LEADERS = 5  # The best documents by a first ranking, towards which the query is moved for the final one.
+_RELATED = 0.6  # What a related word is worth, where the query's own word is worth 1.
+_COMMON = 1000  # A related word in more documents says little, and scoring it would take long.
 _UNRELATED = 0.2  # A document with none of the words and a lower cosine is no match.
 
 
@@ -46,12 +48,15 @@ def rank(concepts: list[Concept], index: IndexLookup, nearness: Nearness | None)
     weights = []
     mentioned: dict[int, float] = defaultdict(float)
     totals: dict[int, float] = defaultdict(float)
+    bonuses: dict[int, float] = defaultdict(float)
     for concept in concepts:
         weight, hits = _weigh(concept, index)
         weights.append(weight)
         for number, (worth, strength) in hits.items():
             mentioned[number] += worth
             totals[number] += worth * strength
+        for number, score in _by_related_words(concept, weight, index).items():
+            bonuses[number] += max(0, score - prod(hits.get(number, [0])))
     perfect, bar = sum(weights), sum(sorted(weights)[-_KEY_CONCEPTS:])
 
     def evidence(number: int) -> float:
@@ -61,7 +66,8 @@ def rank(concepts: list[Concept], index: IndexLookup, nearness: Nearness | None)
         excused = lacking * _leniency(number, index)
         return (_MENTION * mentioned[number] + totals[number]) / bar / (1 - excused)
 
-    scores = {number: total / perfect for number, total in totals.items()}
+    scores = {number: (total + bonuses.get(number, 0)) / perfect for number, total in totals.items()}
+    only_related = {number: bonus / perfect for number, bonus in bonuses.items() if number not in totals}
     cosines = nearness.cosines([]) if nearness else {}
     # A document that the model cannot read must not lose its lead to those that it can.
     if not nearness or (scores and max(scores, key=scores.__getitem__) not in cosines):
@@ -71,15 +77,29 @@ def rank(concepts: list[Concept], index: IndexLookup, nearness: Nearness | None)
         confident = max(mentioned.values(), default=0) >= _NEARLY_ALL * bar or any(
             cosine + _WORDS_SHARE * evidence(number) >= enough for number, cosine in cosines.items()
         )
-        related = [number for number, cosine in cosines.items() if number in totals or cosine >= _UNRELATED]
+        near = [number for number, cosine in cosines.items() if number in totals or cosine >= _UNRELATED]
 
         def blend(cosines: dict[int, float]) -> dict[int, float]:
             share = nearness.share
-            return {n: (1 - share) * scores.get(n, 0) + share * cosines[n] for n in related}
+            return {n: (1 - share) * scores.get(n, 0) + share * cosines[n] for n in near}
 
-        first = blend(cosines)
+        first, only_related = blend(cosines), {}  # The model knows related words better.
         scores |= blend(nearness.cosines(nlargest(_LEADERS, first, key=first.__getitem__)))
-    return Ranking(scores if confident or _shares_a_word(concepts, index) else {}, confident)
+    if confident:
+        return Ranking(scores, True)
+    return Ranking(only_related | scores if bonuses or _shares_a_word(concepts, index) else {}, False)
+
+
+def _by_related_words(concept: Concept, weight: float, index: IndexLookup) -> dict[int, float]:
+    """Return what its best related word would earn each document."""
+    best: dict[int, float] = defaultdict(float)
+    for phrase in concept.related:
+        if max(map(index.frequency, phrase)) <= _COMMON:
+            strengths = index.strengths(*phrase)
+            worth = _RELATED * min(weight, concept.weight * index.idf(len(strengths)))
+            for number, strength in strengths.items():
+                best[number] = max(best[number], worth * strength)
+    return best
 
 
 def _shares_a_word(concepts: list[Concept], index: IndexLookup) -> bool:

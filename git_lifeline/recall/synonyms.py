@@ -1,7 +1,8 @@
-"""Groups of words and phrases that mean the same, from a project's synonyms file."""
+"""Groups of words and phrases that mean the same, from a project's synonyms file or our own list."""
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
 
 from git_lifeline.recall.analysis import tokens
@@ -34,6 +35,12 @@ def load_synonyms(path: Path | None, reporter: Reporter) -> list[Group]:
                     hint="separate them with commas, as in `k8s, kubernetes`",
                 )
     return groups
+
+
+@cache
+def related_words() -> list[Group]:
+    """Return groups of everyday and technical words. Each holds in only some of a word's senses."""
+    return load_synonyms(Path(__file__).with_name("related_words.txt"), Reporter())
 
 
 def _phrase(text: str) -> Phrase:
