@@ -131,7 +131,9 @@ def _volatile(
     last = fitting.fit(more, room - _size(fitted, measure), measure, fullest=SHORT)
     if more.total and len(last.shown) == more.total:
         fullest = WHOLE
-        fitted = fitting.share(others, floors[:-1], room - measure(last.text), measure, fullest=fullest)
+        # The decisions may have taken what a section left of its floor.
+        used = [min(floor, measure(part.text)) for floor, part in zip(floors, fitted, strict=False)]
+        fitted = fitting.share(others, used, room - measure(last.text), measure, fullest=fullest)
     # What several sections left of their shares may together hold one's next item.
     for index, section in enumerate(others):
         if len(fitted[index].shown) < section.total:

@@ -35,6 +35,7 @@ def ids_in(text):
     st.booleans(),
 )
 @example([], 59, 500, False)  # Decisions on other branches compete with the count of open entries.
+@example([], 51, 523, False)
 def test_the_budget_holds_for_any_ledger(solo, odd, size, limit, in_tokens):
     ledger = in_memory(solo, [*odd, *random_ledger(random.Random(size), size)])
     budget = budget_of(limit, limit // 4 + 1 if in_tokens else None, None)
