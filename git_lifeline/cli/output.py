@@ -1,6 +1,5 @@
 """Results, on standard output."""
 
-import json
 import os
 import sys
 from collections.abc import Iterable
@@ -8,7 +7,7 @@ from contextlib import suppress
 
 import click
 
-from git_lifeline.model.text import escape_hidden, one_line, visible
+from git_lifeline.model.text import one_line, visible, visible_json
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
@@ -18,9 +17,7 @@ def say(text: str = "") -> None:
 
 
 def say_json(value: object) -> None:
-    # json leaves most hidden characters raw, and a terminal would act on some.
-    text = json.dumps(value, indent=2, ensure_ascii=False)
-    click.echo(escape_hidden(text, lambda run: json.dumps(run)[1:-1]))
+    click.echo(visible_json(value, indent=2))
 
 
 def paint(text: str, colour: str) -> str:

@@ -1,11 +1,10 @@
 """A line as JSON Lines, which `migrate` reads back."""
 
-import json
 from collections.abc import Iterator
 
 from git_lifeline.ledger.open import Ledger
 from git_lifeline.model import blob
-from git_lifeline.model.text import escape_hidden
+from git_lifeline.model.text import visible_json
 
 
 def json_lines(ledger: Ledger) -> Iterator[str]:
@@ -20,5 +19,4 @@ def json_lines(ledger: Ledger) -> Iterator[str]:
             "superseded": row.superseded,
             "pending": row.pending,
         }
-        text = json.dumps(blob.as_json(entry) | state, ensure_ascii=False)
-        yield escape_hidden(text, lambda run: json.dumps(run)[1:-1]) + "\n"
+        yield visible_json(blob.as_json(entry) | state) + "\n"

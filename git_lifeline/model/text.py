@@ -1,5 +1,6 @@
 """Keeping users' text as text: visible, on one line, and no longer than asked."""
 
+import json
 import re
 from collections.abc import Callable, Sequence
 
@@ -30,10 +31,16 @@ def visible(text: str) -> str:
     plain = text.replace("…", "").replace("—", "")  # We add these ourselves.
     if plain.isascii() and plain.replace("\n", "").isprintable():
         return text
-    return escape_hidden(text.replace("\r\n", "\n"), lambda run: run.encode("unicode_escape").decode())
+    return _escape_hidden(text.replace("\r\n", "\n"), lambda run: run.encode("unicode_escape").decode())
 
 
-def escape_hidden(text: str, escape: Callable[[str], str]) -> str:
+def visible_json(value: object, indent: int | None = None) -> str:
+    """json leaves most hidden characters raw, and a terminal would act on some."""
+    text = json.dumps(value, indent=indent, ensure_ascii=False)
+    return _escape_hidden(text, lambda run: json.dumps(run)[1:-1])
+
+
+def _escape_hidden(text: str, escape: Callable[[str], str]) -> str:
     def shown(found: re.Match[str]) -> str:
         is_spelling = re.fullmatch(_SPELLING, text[max(0, found.start() - 1) : found.end()])
         return found[0] if found.start() and is_spelling else escape(found[0])
