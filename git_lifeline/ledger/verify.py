@@ -17,7 +17,7 @@ from git_lifeline.model import body as bodies
 from git_lifeline.model.entry import Entry, id_of
 from git_lifeline.store import names, trees
 from git_lifeline.store.catalog import Catalog
-from git_lifeline.store.item import is_item_path
+from git_lifeline.store.item import is_item_path, path_in
 from git_lifeline.view import grammar
 
 _BATCH = 10_000
@@ -141,7 +141,7 @@ class _Stored:
         if (
             text[end:].strip("\n")
             or id_ != id_of([*_HASHED(fields), *sorted(parents)])
-            or path != f"entries/{id_[:2]}/{id_}.json"
+            or path != path_in("entries", id_)
             or ref != names.thread_ref(self._ledger.name, bodies.thread_of(kind, body))
         ):
             return False

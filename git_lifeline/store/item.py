@@ -28,10 +28,11 @@ class Item(NamedTuple):
 
     @property
     def path(self) -> str:
-        folder, name = (
-            ("entries", self.value.id) if isinstance(self.value, Entry) else ("records", self.digest)
+        return (
+            path_in("entries", self.value.id)
+            if isinstance(self.value, Entry)
+            else path_in("records", self.digest)
         )
-        return f"{folder}/{name[:2]}/{name}.json"
 
     def ref(self, line: str) -> str:
         if isinstance(self.value, Entry):
@@ -43,6 +44,10 @@ class Item(NamedTuple):
         if twin == self.data or not isinstance(self.value, Entry):
             return False
         return blob.precedence(self.value, self.data) < blob.precedence(blob.decode(twin), twin)
+
+
+def path_in(folder: str, name: str) -> str:
+    return f"{folder}/{name[:2]}/{name}.json"
 
 
 def entries_of(items: Iterable[Item]) -> list[Entry]:
