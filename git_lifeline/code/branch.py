@@ -23,7 +23,7 @@ class Branch(NamedTuple):
     """The arguments that keep `git rev-list` to those commits."""
 
 
-def default_tips(repo: Repo, default: str | None) -> list[str]:
+def every_default_tip(repo: Repo, default: str | None) -> list[str]:
     """On every remote, since a fork's copy falls behind. The local one may hold unpushed work."""
     if not default:
         return []
@@ -37,13 +37,13 @@ def default_tips(repo: Repo, default: str | None) -> list[str]:
 def of_push(repo: Repo, default: str | None, tip: str, ref: str) -> Branch | None:
     """None for a push to the default branch. Someone who runs the guard at a prompt names HEAD."""
     name = worktree.branch(repo) if ref == "refs/heads/HEAD" else ref.removeprefix("refs/heads/")
-    bases = default_tips(repo, default) if name != default else []
+    bases = every_default_tip(repo, default) if name != default else []
     return _ending_at(repo, tip, ["--not", *bases]) if bases else None
 
 
 def of_range(repo: Repo, default: str | None, tip: str, known: Sequence[str]) -> Branch | None:
     """The range or, if that is only the top of a stack, all that the default branch lacks, as for a push."""
-    bases = default_tips(repo, default)
+    bases = every_default_tip(repo, default)
     is_stacked = known and bases and history.ids(repo, [], "-1", known[-1], "--not", *bases)
     branch = _ending_at(repo, tip, ["--not", *bases]) if is_stacked else None
     return branch or _ending_at(repo, tip, known)

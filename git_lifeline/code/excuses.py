@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from git_lifeline.code import rewrites
-from git_lifeline.code.branch import default_tips
+from git_lifeline.code.branch import every_default_tip
 from git_lifeline.errors import InvalidInput
 from git_lifeline.git import history
 from git_lifeline.git.history import Commit
@@ -38,7 +38,7 @@ def rules_at(repo: Repo, reporter: Reporter, base: str | None) -> Rules | None:
     """By what is committed at `base` or, with none, on the default branch."""
     with open_ledger(repo, names.LEDGER, reporter) as ledger:
         default = default_branch(ledger)
-    base = base or next(iter(default_tips(repo, default)), None)
+    base = base or next(iter(every_default_tip(repo, default)), None)
     team = Config(repo, ["--blob", f"{base}:{TEAM_CONFIG}"] if base else None)
     workflow = (repo.config.get(WORKFLOW) or team.get(WORKFLOW) or "").lower()
     if workflow and workflow not in WORKFLOWS:

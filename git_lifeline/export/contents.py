@@ -22,7 +22,7 @@ _CHAIN = 25
 
 
 @dataclass(eq=False)
-class Item:
+class EntryPage:
     """A published entry."""
 
     row: Row
@@ -33,15 +33,15 @@ class Item:
     is_outdated: bool = False
     """Its record was imported again, after an edit or a move. That reverses no decision."""
     paths: list[str] = field(default_factory=list)
-    replaces: list["Item"] = field(default_factory=list)
-    replaced_by: list["Item"] = field(default_factory=list)
-    corrections: list["Item"] = field(default_factory=list)
+    replaces: list["EntryPage"] = field(default_factory=list)
+    replaced_by: list["EntryPage"] = field(default_factory=list)
+    corrections: list["EntryPage"] = field(default_factory=list)
     """Those that withdraw it with no replacement."""
-    targets: list["Item"] = field(default_factory=list)
+    targets: list["EntryPage"] = field(default_factory=list)
     """What it corrects, pins or links."""
-    rivals: list["Item"] = field(default_factory=list)
-    relations: list[tuple[str, "Item"]] = field(default_factory=list)
-    thread: "Thread | None" = None
+    rivals: list["EntryPage"] = field(default_factory=list)
+    relations: list[tuple[str, "EntryPage"]] = field(default_factory=list)
+    thread: "ThreadPage | None" = None
 
     def __post_init__(self) -> None:
         self.kind, self.url = self.row.kind, f"entries/{self.row.id}.html"
@@ -75,18 +75,18 @@ class Item:
         return plain(next(said, "Closed" if self.kind == "open" else "Retracted"))
 
     @property
-    def current(self) -> list["Item"]:
+    def current(self) -> list["EntryPage"]:
         """What stands in its place today."""
         return [one for one in self._reach(lambda item: item.replaced_by) if one.row.standing]
 
     @property
-    def chain(self) -> list["Item"]:
+    def chain(self) -> list["EntryPage"]:
         """Its earlier and later versions with itself, oldest first. Empty if there are none."""
         ways = (lambda item: item.replaces), (lambda item: item.replaced_by)
         others = [one for way in ways for one, _ in zip(self._reach(way), range(_CHAIN), strict=False)]
         return sorted({self, *others}, key=_position) if others else []
 
-    def _reach(self, step: Callable[["Item"], list["Item"]]) -> Iterator["Item"]:
+    def _reach(self, step: Callable[["EntryPage"], list["EntryPage"]]) -> Iterator["EntryPage"]:
         waiting, seen = [self], {self}
         for item in waiting:
             for other in (other for other in step(item) if other not in seen):
@@ -95,28 +95,28 @@ class Item:
                 yield other
 
 
-def _position(item: Item) -> tuple[int, str]:
+def _position(item: EntryPage) -> tuple[int, str]:
     return item.row.rank, item.row.id
 
 
 @dataclass
-class Thread:
+class ThreadPage:
     title: str
     url: str
     closed: bool
-    items: list[Item]
+    items: list[EntryPage]
     """Newest first."""
-    live: list[Item]
+    live: list[EntryPage]
 
 
 @dataclass
-class Folder:
+class FolderPage:
     path: str
-    inside: list[Item] = field(default_factory=list)
+    inside: list[EntryPage] = field(default_factory=list)
     """The decisions on it or on anything in it, newest first."""
-    on_all: list[Item] = field(default_factory=list)
+    on_all: list[EntryPage] = field(default_factory=list)
     """Those that are linked to the folder itself."""
-    children: list["Folder"] = field(default_factory=list)
+    children: list["FolderPage"] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self.title = "The whole project" if self.path == "." else plain(self.path)
@@ -144,7 +144,7 @@ class Contents:
         shown = dict(catalog.db.sql("SELECT id, clerical FROM entries WHERE NOT pending AND redacts ISNULL"))
         rows = [row for row in catalog.history() if row.id in shown]
         tracked = ledger.reporter.track(rows, "Reading entries", len(rows))
-        self.by_id = {row.id: Item(row, catalog.entry(row.id), bool(shown[row.id])) for row in tracked}
+        self.by_id = {row.id: EntryPage(row, catalog.entry(row.id), bool(shown[row.id])) for row in tracked}
         self.items = list(self.by_id.values())
         """Newest first, as are the other lists."""
         self._connect(catalog)
@@ -161,7 +161,7 @@ class Contents:
         latest = sorted(self.items, key=lambda item: (not item.replaced_by, _position(item)))
         self.records = {item.record: item for item in latest if item.record}
 
-    def _some(self, ids: Iterable[str | None]) -> list[Item]:
+    def _some(self, ids: Iterable[str | None]) -> list[EntryPage]:
         return [self.by_id[id_] for id_ in ids if id_ in self.by_id]
 
     def _connect(self, catalog: Catalog) -> None:
@@ -190,7 +190,7 @@ class Contents:
         for item in self.items:
             self._add_links(catalog, item)
 
-    def _add_links(self, catalog: Catalog, item: Item) -> None:
+    def _add_links(self, catalog: Catalog, item: EntryPage) -> None:
         entry = item.entry
         # Inferred links come from the `code` field, which is not published.
         said = catalog.paths_of(entry.id) if item.kind == "decision" else {}
@@ -204,7 +204,7 @@ class Contents:
             ends[0].relations.append((f"This {verb}", ends[1]))
             ends[1].relations.append((f"That {verb} this", ends[0]))
 
-    def _threads(self, catalog: Catalog) -> Iterator[Thread]:
+    def _threads(self, catalog: Catalog) -> Iterator[ThreadPage]:
         members = defaultdict(list)
         for item in self.listed:
             members[item.row.thread].append(item)
@@ -213,16 +213,16 @@ class Contents:
                 live = self._some(row.id for row in catalog.live_checkpoints(one.key))
                 url, opening = f"threads/{_file_name(one.key)}.html", self._some([one.key])
                 title = opening[0].title if opening else plain(one.key[:8] if is_id(one.key) else one.key)
-                thread = Thread(title, url, one.closed, members[one.key] + opening, live)
+                thread = ThreadPage(title, url, one.closed, members[one.key] + opening, live)
                 for item in thread.items:
                     item.thread = thread
                 yield thread
 
-    def _folders(self) -> dict[str, Folder]:
-        found: dict[str, Folder] = {}
+    def _folders(self) -> dict[str, FolderPage]:
+        found: dict[str, FolderPage] = {}
 
-        def folder(path: str) -> Folder:
-            return found.get(path) or found.setdefault(path, Folder(path))
+        def folder(path: str) -> FolderPage:
+            return found.get(path) or found.setdefault(path, FolderPage(path))
 
         for item in self.decisions:
             homes = {folder_of(path) for path in item.paths}
@@ -238,7 +238,7 @@ class Contents:
                 parent.children.append(one)
         return found
 
-    def above(self, folder: Folder) -> list[Item]:
+    def above(self, folder: FolderPage) -> list[EntryPage]:
         """The decisions on the whole of a folder that holds this one, and not on this one too."""
         outer = filter(None, map(self.folders.get, folders_of(folder.path)))
         own = set(folder.inside)

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from git_lifeline.export.contents import Contents, Item, folder_of
+from git_lifeline.export.contents import Contents, EntryPage, folder_of
 from git_lifeline.export.folder import Exported, write
 from git_lifeline.export.markup import Renderer, plain, without_mail
 from git_lifeline.ledger.open import Ledger
@@ -33,10 +33,10 @@ _SEARCHED = 20_000
 _MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 
 
-class Page(NamedTuple):
+class ListPage(NamedTuple):
     """One page of a long list."""
 
-    items: Sequence[Item]
+    items: Sequence[EntryPage]
     number: int
     urls: Sequence[str]
 
@@ -99,15 +99,15 @@ class Site:
         return url, self._templates.get_template(f"{template}.html").render(root=root, **values)
 
     def _list(
-        self, url: str, template: str, items: Sequence[Item], **values: Any
+        self, url: str, template: str, items: Sequence[EntryPage], **values: Any
     ) -> Iterator[tuple[str, str]]:
         starts = range(0, len(items) or 1, _PAGE)
         urls = [url, *(f"{url.removesuffix('.html')}-{number}.html" for number in range(2, len(starts) + 1))]
         for number, start in enumerate(starts, 1):
-            page = Page(items[start : start + _PAGE], number, urls)
+            page = ListPage(items[start : start + _PAGE], number, urls)
             yield self._page(urls[number - 1], template, page=page, **values)
 
-    def _text(self, item: Item) -> str:
+    def _text(self, item: EntryPage) -> str:
         def page_of(path: str) -> str | None:
             full = posixpath.normpath(posixpath.join(posixpath.dirname(item.record or ""), path))
             found = self._contents.records.get(full)
@@ -116,7 +116,7 @@ class Site:
         return self._renderer.render(_prose(item), item.row.summary, page_of)
 
 
-def _prose(item: Item) -> str:
+def _prose(item: EntryPage) -> str:
     """Its words, less the structure that the page shows in its own way."""
     if not item.record:
         return bodies.prose(item.entry.body)
@@ -124,17 +124,17 @@ def _prose(item: Item) -> str:
     return re.sub(r"(?m)^<!--(?:(?!<!--|-->)[\s\S])*-->[ \t]*$", "", text)
 
 
-def _progress(item: Item) -> dict[str, Sequence[str]]:
+def _progress(item: EntryPage) -> dict[str, Sequence[str]]:
     parts = Progress.read(item.entry.body).sections() if item.kind == "checkpoint" else {}
     return {name: values for name, values in parts.items() if values}
 
 
-def _by_month(items: Sequence[Item]) -> Iterator[tuple[str, list[Item]]]:
+def _by_month(items: Sequence[EntryPage]) -> Iterator[tuple[str, list[EntryPage]]]:
     for (year, month), group in groupby(items, lambda item: (item.entry.ts.year, item.entry.ts.month)):
         yield f"{_MONTHS[month - 1]} {year}", list(group)
 
 
-def _for_search(item: Item) -> list[str | int]:
+def _for_search(item: EntryPage) -> list[str | int]:
     text = " ".join(
         [_prose(item)[:_SEARCHED], *item.paths, *(one for part in _progress(item).values() for one in part)]
     )
