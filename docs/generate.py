@@ -12,7 +12,8 @@ CONVENTIONS = [
     "Every command works from any subdirectory or linked worktree. In a bare repository there is no view.",
     "`--line NAME`, before or after the command, or `LIFELINE_LINE` chooses the line (default: `ledger`).",
     "An id is any unique prefix of 4 or more characters, in either case, or `line:id`.",
-    "Results go to standard output; notices, progress and errors go to standard error.",
+    "Results go to standard output; notices and errors go to standard error."
+    " On a terminal, work that lasts over a second shows its progress.",
     "The exit status is 0 for success, 1 for failure, and 2 for a usage error or a guard's block."
     " `guard` and `hook` never exit 2 for an error.",
     "With `--json`, later versions may add keys, and never remove one.",

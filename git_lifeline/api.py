@@ -898,7 +898,8 @@ class Lifeline:
         """Run `git clone` and open the result. Call `init` on it next."""
         from git_lifeline.install.setup import clone
 
-        return cls.open(clone(url, Path(path) if path else None), reporter=reporter)
+        with (reporter or Reporter()).working("Cloning"):
+            return cls.open(clone(url, Path(path) if path else None), reporter=reporter)
 
     def init(
         self,

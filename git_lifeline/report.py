@@ -1,6 +1,7 @@
 """The interface through which the library gives warnings and progress to its caller."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -19,3 +20,7 @@ class Reporter:
     def track(self, items: Iterable[T], label: str, total: int) -> Iterator[T]:
         """Yield `items`, of which there are about `total`, as work that may take a while."""
         return iter(items)
+
+    def working(self, label: str) -> AbstractContextManager[None]:
+        """Surround work that may take a while and has nothing to count. Such spans nest."""
+        return nullcontext()

@@ -3,14 +3,13 @@
 import io
 import os
 import sys
-import time
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 
+from git_lifeline.cli.progress import Step, status_line
 from git_lifeline.errors import LifelineError
 from git_lifeline.model.text import visible
 from git_lifeline.report import Reporter, T
-
-_QUIET_SECONDS = 1.0
 
 
 def tell(label: str, message: str, hint: str | None = None) -> None:
@@ -18,7 +17,8 @@ def tell(label: str, message: str, hint: str | None = None) -> None:
 
     for name, text in [(label, message), ("hint", hint)] if hint else [(label, message)]:
         # Further lines are set in, so that quoted text cannot pass for a message of ours.
-        print(f"{name}: " + visible(redact(text)).replace("\n", "\n  "), file=sys.stderr, flush=True)
+        with status_line.out_of_the_way():
+            print(f"{name}: " + visible(redact(text)).replace("\n", "\n  "), file=sys.stderr, flush=True)
 
 
 class Terminal(Reporter):
@@ -33,21 +33,17 @@ class Terminal(Reporter):
             tell("warning", message, hint)
 
     def track(self, items: Iterable[T], label: str, total: int) -> Iterator[T]:
-        rest = iter(items)
-        patience = time.monotonic() + _QUIET_SECONDS
-        for done, item in enumerate(rest, 1):
-            yield item
-            if time.monotonic() > patience:
-                import click
+        return _counted(items, Step(label, total)) if status_line.is_wanted() else iter(items)
 
-                steps = max(1, total // 200)
-                with click.progressbar(
-                    length=total, label=label, file=sys.stderr, update_min_steps=steps
-                ) as bar:
-                    bar.update(done)
-                    for later in rest:
-                        yield later
-                        bar.update(1)
+    def working(self, label: str) -> AbstractContextManager[None]:
+        return status_line.showing(Step(label, 0)) if status_line.is_wanted() else nullcontext()
+
+
+def _counted(items: Iterable[T], step: Step) -> Iterator[T]:
+    with status_line.showing(step):
+        for item in items:
+            yield item
+            step.done += 1
 
 
 def exit_status(command: Callable[[], int]) -> int:

@@ -89,7 +89,8 @@ class Site:
         yield from (self._page(f"{name}.html", name) for name in ("folders", "search"))
         for name in ("site.css", "site.js"):
             yield name, (Path(__file__).with_name("static") / name).read_text("utf-8")
-        rows = ",\n".join(json.dumps(_for_search(item), ensure_ascii=False) for item in contents.listed)
+        listed = reporter.track(contents.listed, "Writing the search index", len(contents.listed))
+        rows = ",\n".join(json.dumps(_for_search(item), ensure_ascii=False) for item in listed)
         yield "search-index.js", f"showResults([\n{rows}\n]);\n"
         pinned_first = sorted(contents.decisions, key=lambda item: not item.pinned)
         yield from self._list("index.html", "decisions", pinned_first)

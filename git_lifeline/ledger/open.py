@@ -159,15 +159,16 @@ def open_ledger(
     ledger = Ledger(repo, names.check_line(name), reporter, reading=not write)
     ledger.is_redacting = redacting
     try:
-        try:
-            ledger.load(create=write, take_in=take_in)
-        except _CANNOT_WRITE:
-            if write:
-                raise
-            ledger.close()
-            ledger = Ledger(repo, name, reporter, detached=True)
-            ledger.load(create=False)
-        yield ledger
+        with reporter.working("Working"):
+            try:
+                ledger.load(create=write, take_in=take_in)
+            except _CANNOT_WRITE:
+                if write:
+                    raise
+                ledger.close()
+                ledger = Ledger(repo, name, reporter, detached=True)
+                ledger.load(create=False)
+            yield ledger
         if write and ledger.tips:
             ledger.mark_privacy()
         if ledger.dropped and not ledger.detached:

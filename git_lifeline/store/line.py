@@ -148,9 +148,10 @@ class Line:
     def lock(self) -> ExitStack:
         stack = ExitStack()
         self.folder.mkdir(parents=True, exist_ok=True)
-        stack.enter_context(
-            files.locked(self.folder / "lock", timeout=_READER_PATIENCE if self.reading else 600)
-        )
+        with self.reporter.working("Waiting for another git lifeline command"):
+            stack.enter_context(
+                files.locked(self.folder / "lock", timeout=_READER_PATIENCE if self.reading else 600)
+            )
         return stack
 
     @contextmanager
@@ -265,9 +266,10 @@ class Line:
     def _swap(self, moves: Mapping[str, NewCommit | str], why: str) -> bool:
         if self.reading and self.repo.is_root_visiting:
             raise PermissionError("a read by root must leave no object that the owner cannot write beside")
-        written = iter(
-            commits.write(self.repo, [move for move in moves.values() if isinstance(move, NewCommit)])
-        )
+        with self.reporter.working("Writing commits"):
+            written = iter(
+                commits.write(self.repo, [move for move in moves.values() if isinstance(move, NewCommit)])
+            )
         targets = {ref: next(written) if isinstance(move, NewCommit) else move for ref, move in moves.items()}
         if not refs.swap(self.repo, {r: (self.tips.get(r), new) for r, new in targets.items()}, why):
             return False

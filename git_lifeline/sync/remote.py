@@ -82,13 +82,17 @@ class Transfer:
             source = f"refs/heads/{branch}" if branch else "HEAD"
             specs.append(f"+{source}:{intake.default_branch_copy(self.remote)}")
         try:
-            remotes.fetch(self.repo, self.remote, specs, self._time_left())
+            self._fetch(self.remote, specs)
         except GitError as error:
             if not specs[1:] or "couldn't find remote ref" not in error.detail:  # The branch is gone.
                 raise
-            remotes.fetch(self.repo, self.remote, specs[:1], self._time_left())
+            self._fetch(self.remote, specs[:1])
         if specs[1:]:
             intake.drop_needless_copy(self.repo, self.remote)
+
+    def _fetch(self, source: str, specs: list[str]) -> None:
+        with self.reporter.working("Fetching"):
+            remotes.fetch(self.repo, source, specs, self._time_left())
 
     def _has_code(self) -> bool:
         """A shallow clone of some other branch would have to fetch the default branch's whole history."""
@@ -175,9 +179,10 @@ class Transfer:
         sources = wanted if is_few else {f"{names.line_prefix(line)}*" for line in before}
         marks = (mark for line in before for mark in self._privacy_marks(line))
         specs = [f"{instead.get(source, source)}:{source}" for source in sorted({*sources, *marks})]
-        pushed = remotes.push(
-            self.repo, self.remote, specs, bindings.refspec(self.remote), self._time_left(), leases
-        )
+        with self.reporter.working("Pushing"):
+            pushed = remotes.push(
+                self.repo, self.remote, specs, bindings.refspec(self.remote), self._time_left(), leases
+            )
         failed = wanted & {*pushed.behind, *pushed.refused}
         if remotes.pushes_elsewhere(self.repo, self.remote):
             sent = refs.tips(self.repo, f"{names.TRACKING}{self.remote}/")
@@ -208,7 +213,7 @@ class Transfer:
         """Another clone may have pushed there, and nothing else would bring us its entries."""
         if remotes.pushes_elsewhere(self.repo, self.remote):
             url = self.repo.config.get_all(f"remote.{self.remote}.pushurl")[0]
-            remotes.fetch(self.repo, url, [bindings.refspec(self.remote)], self._time_left())
+            self._fetch(url, [bindings.refspec(self.remote)])
 
     def _remote_tips(self) -> dict[str, str]:
         return refs.tips(self.repo, f"{names.TRACKING}{self.remote}/")

@@ -57,7 +57,7 @@ class ImportedRecords:
 @contextmanager
 def preview(repo: Repo, line: str, reporter: Reporter) -> Iterator[Ledger]:
     """A line in memory. Even a read may otherwise move refs, to take in what git has fetched."""
-    with closing(Ledger(repo, line, reporter, detached=True)) as ledger:
+    with closing(Ledger(repo, line, reporter, detached=True)) as ledger, reporter.working("Working"):
         ledger.load(create=True)
         yield ledger
 
