@@ -83,7 +83,7 @@ def migrate(
 
 
 def _imported(added: int, counts: Mapping[str, int], verb: str = "imported") -> str:
-    return ", ".join([f"{verb} {text.entries(added)}", *(f"{n} {what}" for what, n in counts.items() if n)])
+    return ", ".join([f"{verb} {text.entries(added)}", *(f"{n:,} {what}" for what, n in counts.items() if n)])
 
 
 def _table(result: "ImportedRecords") -> Iterator[str]:
@@ -114,7 +114,7 @@ def _records_report(result: "ImportedRecords", dry_run: bool) -> Iterator[str]:
     }
     verb = "would import" if dry_run else "imported"
     yield _imported(result.added, counts | {"left out": len(result.problems)}, verb)
-    statuses = ", ".join(f"{number} {status}" for status, number in result.statuses.items())
+    statuses = ", ".join(f"{number:,} {status}" for status, number in result.statuses.items())
     yield f"{text.count(len(result.records), 'record')}: {statuses}"
     if dry_run:
         yield "nothing was stored"

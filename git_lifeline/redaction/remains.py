@@ -60,8 +60,8 @@ def _in_users_git(ledger: Ledger, ids: Sequence[str]) -> Iterator[str]:
         with suppress(LifelineError):  # It was deleted.
             if holds("--cached", Repo.discover(top)):
                 yield (
-                    f"In git's index in {top}, so the next commit there would have it. After the purge,"
-                    f" stage {paths[0]} and the outbox again, and commit them."
+                    f"In git's index in {top}, so the next commit there would have it. Stage"
+                    f" {paths[0]} and the outbox again once this clone is purged, and commit them."
                 )
     stashes = (repo.try_git("log", "--walk-reflogs", "--format=%gd", "refs/stash", "--") or "").split()
     # A stash's further parents hold the index and the untracked files.
