@@ -55,6 +55,10 @@ def concepts(query: str, index: IndexLookup, groups: list[Group]) -> list[Concep
         for word in set(words[:_MOST_WORDS]) - grammar:
             for other in index.vocabulary.inflections(word, spelled.get(word, word), asked_in):
                 same[word][stem(other),] = SAME
+            if asked_in != [languages.ENGLISH] and not same[word] and not index.frequency(stem(word)):
+                related[word] |= {
+                    (stem(other),) for other in index.vocabulary.with_other_endings(word, asked_in)
+                }
 
     found = (each for token in dict.fromkeys(asked) for each in _words_to_find(token, index, same))
     content = (each for each in found if each[0] not in grammar)

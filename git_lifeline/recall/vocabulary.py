@@ -15,6 +15,7 @@ from git_lifeline.recall.stemming import stem_in
 WordLists = dict[str, list[str]]
 
 _SHORTEST_STEM = 3
+_SHORTEST_START, _LONGEST_ENDING = 4, 3
 
 
 def listed(words: Iterable[str], spellings: dict[str, str]) -> Iterable[str]:
@@ -33,11 +34,7 @@ class Vocabulary:
 
     def inflections(self, word: str, spelling: str, asked_in: list[str]) -> Iterator[str]:
         """Yield the words that share a stem with `word` in a language other than English."""
-        if not word[0].isalpha():
-            return
-        script, unknown = by_script(word), () if asked_in == [ENGLISH] else (UNKNOWN,)
-        for language in [script] if script else sorted({*self.languages, *asked_in} - {ENGLISH, UNKNOWN}):
-            among = None if script else (language, *unknown)
+        for language, among in self._languages_of(word, asked_in):
             # Whoever leaves out accents means the word as the ledger spells it.
             spellings = {spelling, word, *(item.partition(" ")[2] for item in self._items(f"{word} "))}
             for root in {fold(stem_in(language, each)) for each in spellings}:
@@ -47,6 +44,26 @@ class Vocabulary:
                 for item in set(self._items(root[: max(_SHORTEST_STEM, len(root) - 1)], among)):
                     if fold(stem_in(language, item.rpartition(" ")[2])) == root:
                         yield item.partition(" ")[0]
+
+    def with_other_endings(self, word: str, asked_in: list[str]) -> set[str]:
+        """Return the words, outside English, that differ from `word` only in their last letters.
+
+        Snowball leaves many plurals apart, such as "transação" and "transações".
+        """
+        start = word[: max(_SHORTEST_START, len(word) - _LONGEST_ENDING)]
+        lists = (among for _, among in self._languages_of(word, asked_in) if start != word)
+        others = (item.partition(" ")[0] for among in lists for item in self._items(start, among))
+        return {other for other in others if word.startswith(other[:-_LONGEST_ENDING])}
+
+    def _languages_of(self, word: str, asked_in: list[str]) -> list[tuple[str, tuple[str, ...] | None]]:
+        """Return each language but English that `word` may be in, with the lists to look in."""
+        if not word[0].isalpha():
+            return []
+        if script := by_script(word):
+            return [(script, None)]
+        unknown = () if asked_in == [ENGLISH] else (UNKNOWN,)
+        others = sorted({*self.languages, *asked_in} - {ENGLISH, UNKNOWN})
+        return [(language, (language, *unknown)) for language in others]
 
     def _items(self, prefix: str, among: tuple[str, ...] | None = None) -> Iterator[str]:
         for language, items in self._lists:

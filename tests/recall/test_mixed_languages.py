@@ -38,6 +38,24 @@ def test_finds(mixed, query, summary):
     assert mixed.ask(query)[0] == summary
 
 
+@pytest.mark.parametrize(
+    ("query", "text"),
+    [
+        ("transações", "Cada pedido é gravado em uma transação, para que não se perca"),
+        ("papel", "Os papéis dos usuários ficam no banco, e não no token"),
+        ("ошибок", "Каждая ошибка попадает в журнал"),
+    ],
+)
+def test_an_ending_that_snowball_misses_gives_a_weak_match(ledger, query, text):
+    ledger.add(text)
+    assert ledger.ask(query) == []
+    assert ledger.ask(query, weak=True) == [text]
+
+
+def test_english_words_with_other_endings_are_no_match(mixed):
+    assert mixed.matches("renditions", weak=True) == []
+
+
 @pytest.mark.parametrize("query", ["war", "why do they die?"])
 def test_an_english_word_may_be_grammar_elsewhere(mixed, query):
     assert mixed.ask(query) == ["Ship the war file"]
