@@ -46,13 +46,15 @@ def concepts(query: str, index: IndexLookup, groups: list[Group]) -> list[Concep
 
     same: dict[str, Forms] = defaultdict(dict)
     related: dict[str, set[Phrase]] = defaultdict(set)
+    looked_up: set[str] = set()
     for split in (False, True):
         words = [word for token in asked for word in token.words(split=split)]
         for word, phrase in equivalents(words, groups):
             same[word].setdefault(phrase, SYNONYM)
         for word, phrase in equivalents(words[:_MOST_WORDS], related_words() if may_be_english else []):
             related[word].add(phrase)
-        for word in set(words[:_MOST_WORDS]) - grammar:
+        for word in set(words[:_MOST_WORDS]) - grammar - looked_up:
+            looked_up.add(word)
             for other in index.vocabulary.inflections(word, spelled.get(word, word), asked_in):
                 same[word][stem(other),] = SAME
             if asked_in != [languages.ENGLISH] and not same[word] and not index.frequency(stem(word)):

@@ -50,8 +50,10 @@ class Vocabulary:
 
         Snowball leaves many plurals apart, such as "transação" and "transações".
         """
+        if len(word) <= _SHORTEST_START:
+            return set()
         start = word[: max(_SHORTEST_START, len(word) - _LONGEST_ENDING)]
-        lists = (among for _, among in self._languages_of(word, asked_in) if start != word)
+        lists = (among for _, among in self._languages_of(word, asked_in))
         others = (item.partition(" ")[0] for among in lists for item in self._items(start, among))
         return {other for other in others if word.startswith(other[:-_LONGEST_ENDING])}
 
