@@ -2,8 +2,8 @@
 
 import os
 
-CATALOG = "catalog-7.sqlite"
-"""Numbered by schema, so that two versions of the program can share a repository."""
+CATALOG = "catalog-8.sqlite"
+"""Numbered by its schema and how it is filled, so that two versions can share a repository."""
 
 # Any write moves a file's mtime off this value, so one stat call shows that a cache was tampered with
 # or that its writer died. An even number of seconds, which every file system can store.

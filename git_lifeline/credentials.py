@@ -196,7 +196,7 @@ _PLACES: tuple[tuple[str, tuple[str, ...], str, _Judge], ...] = (
         "a password from a .pgpass file",  # host:port:database:user:password
         (":543", ":643", ":*:", "pgpass"),
         r"(?<![\w.*:-])[\w.*-]{1,200}+:(?:\d{4,5}|\*):[A-Za-z_*][\w.-]{0,62}+:(?P<user>[\w.@*-]{1,100}+):"
-        r"""(?P<value>(?:\\.|[^\s:"'`\\\0]){1,100}+)(?!:)""",
+        r"""(?P<value>(?>\\.|[^\s:"'`\\\0]){1,100}+)(?!:)""",
         _is_password,
     ),
     (
@@ -328,6 +328,6 @@ def redact(text: str) -> str:
         if start >= done:
             parts += [text[done:start], REDACTED]
         if end > done:  # A pattern stops as soon as it is sure, and the credential may go on.
-            rest = re.compile(r"(?:\.?[\w+/=~-])*+").match(text, end)
+            rest = re.compile(r"(?>\.?[\w+/=~-])*+").match(text, end)
             done = rest.end() if rest else end
     return "".join([*parts, text[done:]])

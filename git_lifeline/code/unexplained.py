@@ -15,7 +15,7 @@ from git_lifeline.store import names
 from git_lifeline.view import grammar
 
 # Only other trailers, and their continuation lines, may follow one.
-_TRAILER = re.compile(r"(?i)\nLifeline: *\S.*(?:\n(?:[\w-]+:|[ \t]|\(cherry picked).*)*+\Z")
+_TRAILER = re.compile(r"(?i)\nLifeline: *\S.*(?>\n(?:[\w-]+:|[ \t]|\(cherry picked).*)*+\Z")
 _MAX_CANDIDATES = 40
 _BRANCHES = ("refs/heads", "refs/remotes")
 _DEPTH = "--max-count=500"

@@ -33,11 +33,12 @@ _LAST_FIELDS = {
 _BLOCKS = ("labels", "spec", "status", "origin", "paths", "cites", *SECTIONS)
 
 _EOL = r"[ \t]*\r?(?:\n|\Z)"
-_INDENTED = r"(?:(?:[ \t]*\r?\n)*+[ \t]+\S[^\n]*(?:\n|\Z))++"
+# Before Python 3.11.5, `(?:x)*+` keeps what a failed repetition consumed. `(?>x)*+` does not.
+_INDENTED = r"(?>(?>[ \t]*\r?\n)*+[ \t]+\S[^\n]*(?:\n|\Z))++"
 _FIELD, _LAST_FIELD = (
     "|".join(rf"{name}:[ \t]*{value}" for name, value in table.items()) for table in (_FIELDS, _LAST_FIELDS)
 )
-_LEADING = rf"(?:(?:{_FIELD}){_EOL}|(?:{'|'.join(_BLOCKS)}):{_EOL}{_INDENTED})*+(?:(?:{_LAST_FIELD}){_EOL})*+"
+_LEADING = rf"(?>(?:{_FIELD}){_EOL}|(?:{'|'.join(_BLOCKS)}):{_EOL}{_INDENTED})*+(?>(?:{_LAST_FIELD}){_EOL})*+"
 _OPENINGS = tuple(f"{name}:" for name in (*_FIELDS, *_LAST_FIELDS, *_BLOCKS))
 _CONTENTS = re.compile(f"{_EOL}({_INDENTED})")
 _TRAILING = rf"(?m)^(?:(?:labels|origin|paths|cites):{_EOL}{_INDENTED}|repeats: {_ID}$)"
@@ -69,6 +70,12 @@ def _declared(name: str, kind: str, body: str) -> str | None:
 
 def thread_of(kind: str, body: str) -> str:
     return _declared("thread", kind, body) or MAIN
+
+
+def misread_threads(body: str) -> list[str]:
+    """Where an older version may have filed the entry, since before Python 3.11.5 it read past the block."""
+    end = _leading_end(body)
+    return re.findall(rf"(?m)^thread:[ \t]*({_THREAD})", body[end:]) if end else []
 
 
 def pin_of(kind: str, body: str) -> str | None:

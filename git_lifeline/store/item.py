@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from git_lifeline.model import blob
+from git_lifeline.model import body as bodies
 from git_lifeline.model import record as records
 from git_lifeline.model.digest import sha256
 from git_lifeline.model.entry import Entry
@@ -38,6 +39,11 @@ class Item(NamedTuple):
         if isinstance(self.value, Entry):
             return names.thread_ref(line, self.value.thread)
         return names.review_ref(line)
+
+    def refs(self, line: str) -> list[str]:
+        """Its own ref, then any other in which an older version may have put it."""
+        threads = bodies.misread_threads(self.value.body) if isinstance(self.value, Entry) else []
+        return [self.ref(line), *(names.thread_ref(line, thread) for thread in threads)]
 
     def beats(self, twin: bytes) -> bool:
         """Whether this should take the place of another blob at its path."""

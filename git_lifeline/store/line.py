@@ -194,7 +194,7 @@ class Line:
         lost = {ref: expected.get(ref) for ref in {*expected, *self.tips} if not self.tips.get(ref)}
         known, skipped = known or {}, self.skipped
         found = Spool()
-        missing: list[Item] = []
+        missing: list[tuple[str, Item]] = []
         olds = {}
         for ref, tip in self.tips.items():
             if ref in lost or tip == known.get(ref) or not names.is_known_ref(self.name, ref):
@@ -209,13 +209,16 @@ class Line:
                     lost[ref] = old
             except BadObject:
                 lost[ref] = old
-        lost |= {ref: olds[ref] for ref in (item.ref(self.name) for item in _unredacted(missing, found))}
+        gone = {item.path for item in _unredacted([item for _, item in missing], found)}
+        lost |= {ref: olds[ref] for ref, item in missing if item.path in gone}
         if lost:
             raise RefsLost(self.name, lost)
         db.set(facts.SKIPPED, skipped)
         self._ingest(found)
 
-    def _read_ref(self, ref: str, old: str | None, new: str, found: Spool, missing: list[Item]) -> None:
+    def _read_ref(
+        self, ref: str, old: str | None, new: str, found: Spool, missing: list[tuple[str, Item]]
+    ) -> None:
         """Collect what `ref` has gained, and what it has lost that we know it had."""
         for (path, before, _), item in trees.arrivals(self.objects, self.reporter, self.name, ref, old, new):
             if isinstance(item, Item):
@@ -225,7 +228,7 @@ class Line:
                 self.reporter.notice(f"{ref}:{path} is left out: {item}")
             with suppress(InvalidInput):
                 if before and is_item_path(path):
-                    missing.append(trees.load(self.objects, self.name, ref, path, before))
+                    missing.append((ref, trees.load(self.objects, self.name, ref, path, before)))
 
     def _ingest(self, items: Items) -> None:
         from git_lifeline.store.ingest import ingest

@@ -18,23 +18,32 @@ ADVICE = (
 
 
 def marks(line: Line) -> dict[str, bytes]:
-    """For each ref that holds tombstones, what its `restart` file should say."""
+    """For each ref that a redaction has touched, what its `restart` file should say."""
     db, held = line.catalog.db, dict[str, list[str]]()
     for thread, id_ in db.sql("SELECT thread, id FROM entries INDEXED BY tombstones WHERE redacts NOTNULL"):
         held.setdefault(names.thread_ref(line.name, thread), []).append(id_)
     if digests := db.column("SELECT digest FROM records WHERE type = 'redacted'"):
         held[names.review_ref(line.name)] = digests
-    return {ref: sha256(" ".join(sorted(ids)).encode()).encode() + b"\n" for ref, ids in held.items()}
+    for ref in line.tips.keys() - held.keys() if held else ():
+        if trees.restart_mark(line.objects, line.tips[ref]) == _mark([]):
+            held[ref] = []  # It held a misfiled entry, whose tombstone is in the entry's own ref.
+    return {ref: _mark(ids) for ref, ids in held.items()}
+
+
+def _mark(ids: Collection[str]) -> bytes:
+    return sha256(" ".join(sorted(ids)).encode()).encode() + b"\n"
 
 
 def moves(line: Line, dropped: Mapping[str, Collection[str]]) -> dict[str, NewCommit | str]:
     """Where each of these refs must go, to be rid of the `dropped` paths and of its past."""
     found: dict[str, NewCommit | str] = {}
-    for ref, mark in marks(line).items():
-        if ref not in dropped or ref in line.skipped or not (tip := line.tips.get(ref)):
+    known = marks(line)
+    for ref, paths in dropped.items():
+        if ref in line.skipped or not (tip := line.tips.get(ref)):
             continue
-        held = [path for path in dropped[ref] if line.objects.find(f"{tip}:{path}")]
-        if held or trees.restart_mark(line.objects, tip) != mark:
+        held = [path for path in paths if line.objects.find(f"{tip}:{path}")]
+        mark = known.get(ref) or _mark([])
+        if held or (ref in known and trees.restart_mark(line.objects, tip) != mark):
             files = dict.fromkeys(held) | {"format": trees.RESTARTED, trees.RESTART: mark}
             root = NewCommit(None, files, "restart after a redaction", tree=line.objects.tree_of(tip))
             found[ref] = _on_remotes_restart(line, ref, mark, held) or root

@@ -27,7 +27,8 @@ def settle(line: Line, items: Items, dropped: Sequence[Item]) -> None:
         _quarantine(line, dropped)
         paths = {item.ref(line.name): list[str]() for item in (*stones, *dropped)}
         for item in dropped:
-            paths[item.ref(line.name)].append(item.path)
+            for ref in item.refs(line.name):
+                paths.setdefault(ref, []).append(item.path)
         if paths:
             line.advance(lambda: (restart.moves(line, paths), ()), "restart after a redaction")
     _warn_of_false_tombstones(line, arrived)

@@ -64,9 +64,11 @@ def _merge(line: Line, ref: str, theirs: str, source: str, gained: Spool) -> New
             leave_out(change.path, item)
         elif line.catalog.lacks(item):
             gained.append(item)
-        else:
+        elif line.catalog.is_redacted(item.value):
             left_out.add(change.path)
-            is_clean = is_clean and not line.catalog.is_redacted(item.value)
+            is_clean = False
+        elif change.old:  # Otherwise we have it in another ref, and take this copy so that the trees agree.
+            left_out.add(change.path)
     for change in unknown:
         try:
             left_out.update(() if change.new and _carry(change, change.new, only_ours) else [change.path])

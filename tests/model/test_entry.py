@@ -49,6 +49,7 @@ def test_any_entry_survives_its_blob(entry):
         (f"pin: {ID}\nthread: a/b", "a/b"),
         ("Why.\n\nlabels:\n  thread: 日本", "日本"),
         ("thread: one\n\nthread: two", "one"),
+        ("paths:\n  - a.py\n\nthread: blocked", "main"),
         ("The worker hung.\nthread: blocked", "main"),
         ("pin: GPIO4 floating\nthread: blocked", "main"),
         ("thread: two words", "main"),

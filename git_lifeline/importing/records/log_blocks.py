@@ -22,7 +22,7 @@ _ASIDE = (
     r"|initial (?:creation of )?memory bank(?: creation| setup)?"
 )
 _HOUSEKEEPING = (
-    r"(?:(?:initial\w*|creat\w+|updat\w+|add(?:ed)?|log(?:ged)?|record(?:s|ed)?|populated|started|set ?up"
+    r"(?>(?:initial\w*|creat\w+|updat\w+|add(?:ed)?|log(?:ged)?|record(?:s|ed)?|populated|started|set ?up"
     r"|files?|memory.bank|decisions?|decisionlog|md|entry|entries|project|architectur\w+|implementation|design"
     r"|made|first|new|recent|latest|key|the|this|an?|and|of|for|to|with|during)\b\W*)++"
 )
