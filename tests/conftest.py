@@ -1,5 +1,6 @@
 import os
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -27,10 +28,8 @@ _CLIENT_VARIABLES = (
 )
 
 
-@pytest.fixture(autouse=True)
-def isolated(tmp_path_factory, monkeypatch):
-    """Keep the developer's HOME, git config and agent out of every test, and put our program on PATH."""
-    home = tmp_path_factory.mktemp("home")
+def isolate(monkeypatch, home):
+    """Keep the developer's HOME, git config and agent out, and put our program on PATH."""
     (home / ".gitconfig").write_text(
         "[init]\ndefaultBranch = main\n[pull]\nrebase = false\n[maintenance]\nauto = false\n"
     )
@@ -42,37 +41,63 @@ def isolated(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
 
 
+@pytest.fixture(autouse=True)
+def isolated(tmp_path_factory, monkeypatch):
+    isolate(monkeypatch, tmp_path_factory.mktemp("home"))
+
+
 @pytest.fixture
 def world(tmp_path):
     return World(tmp_path)
 
 
+@pytest.fixture(scope="session")
+def template_world(tmp_path_factory):
+    """Gives a world in which to build repositories once, for `World.copy`. Each takes dozens of git calls."""
+
+    @contextmanager
+    def building():
+        with pytest.MonkeyPatch.context() as monkeypatch:
+            isolate(monkeypatch, tmp_path_factory.mktemp("home"))
+            yield World(tmp_path_factory.mktemp("templates"))
+
+    return building
+
+
+@pytest.fixture(scope="session")
+def templates(template_world):
+    with template_world() as world:
+        world.repo("solo").commit("Start", {"README.md": "A project.\n"})
+        origin, founder = world.bare("origin.git"), world.repo("founder")
+        founder.sdk.init()
+        founder.commit("Start", {"README.md": "A project.\n"})
+        founder.git("push", "-q", "--no-verify", origin.path, "main")
+        for name in ("laptop", "desktop"):
+            world.clone(origin, name)
+    return world.path
+
+
 @pytest.fixture
-def solo(world):
+def solo(world, templates):
     """A repository with one commit and no remote, where `init` never ran."""
-    clone = world.repo("solo")
-    clone.commit("Start", {"README.md": "A project.\n"})
-    return clone
+    return world.copy(templates / "solo")
 
 
 @pytest.fixture
-def origin(world):
+def origin(world, templates):
     """A bare remote whose one commit holds a README and what `init` writes. It has no entries."""
-    remote, founder = world.bare("origin.git"), world.repo("founder")
-    founder.sdk.init()
-    founder.commit("Start", {"README.md": "A project.\n"})
-    founder.git("push", "-q", "--no-verify", remote.path, "main")
-    return remote
+    return world.copy(templates / "origin.git")
 
 
 @pytest.fixture
-def laptop(world, origin):
-    return world.clone(origin, "laptop")
+def laptop(world, templates, origin):
+    """A clone of `origin` as it was at first, where `init` has run."""
+    return world.copy(templates / "laptop")
 
 
 @pytest.fixture
-def desktop(world, origin):
-    return world.clone(origin, "desktop")
+def desktop(world, templates, origin):
+    return world.copy(templates / "desktop")
 
 
 @pytest.fixture

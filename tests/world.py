@@ -2,8 +2,10 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
+import weakref
 from pathlib import Path
 
 from git_lifeline import Lifeline, Reporter
@@ -33,6 +35,7 @@ def run(args, cwd, *, stdin="", env=None, status=0):
 def in_memory(clone, entries):
     """A ledger that holds `entries` and writes nothing to `clone`."""
     ledger = Ledger(Repo.discover(clone.path), "ledger", Reporter(), detached=True)
+    weakref.finalize(ledger, ledger.objects.close)
     ledger.open({})
     ledger.add(map(Item.of, entries))
     return ledger
@@ -127,6 +130,14 @@ class World:
     def bare(self, name, *options):
         run(["git", "init", "-q", "--bare", *options, name], self.path)
         return Clone(self.path / name)
+
+    def copy(self, template):
+        """Another world's repository, whose remotes become the ones of the same name here."""
+        clone = Clone(shutil.copytree(template, self.path / template.name))
+        if (config := clone.path / ".git" / "config").exists():
+            config.write_text(config.read_text().replace(str(template.parent), str(self.path)))
+            clone.git("update-index", "--refresh")
+        return clone
 
     def clone(self, source, name, *options, init=True):
         """A plain `git clone`, followed by `git lifeline init` unless told otherwise."""

@@ -8,7 +8,7 @@ import pytest
 from git_lifeline.git import process
 from git_lifeline.model import when
 from tests.code.test_why import add, clock, move, text  # noqa: F401
-from tests.stories.test_branches import ana, ben, hub, merge  # noqa: F401
+from tests.stories.test_branches import ana, ben, hub, merge, team  # noqa: F401
 
 REVERTED, GONE = "(code reverted)", "(code gone)"
 

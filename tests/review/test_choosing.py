@@ -6,6 +6,7 @@ import select
 import signal
 import subprocess
 from dataclasses import replace
+from functools import partial
 
 import pytest
 
@@ -82,7 +83,10 @@ def test_stepping_needs_a_person(solo, ids):
 def test_on_a_terminal_while_others_work(solo, ids):
     ours, theirs = pty.openpty()
     command, env = ["git-lifeline", "review", "-i"], os.environ | {"GIT_PAGER": "cat"}
-    process = subprocess.Popen(command, cwd=solo.path, env=env, stdin=theirs, stdout=theirs, stderr=theirs)
+    terminal = dict.fromkeys(["stdin", "stdout", "stderr"], theirs)
+    # Tests that a script starts in the background ignore SIGINT, and a child would inherit that.
+    interruptible = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    process = subprocess.Popen(command, cwd=solo.path, env=env, preexec_fn=interruptible, **terminal)
 
     def expect(text):
         seen = b""

@@ -9,26 +9,36 @@ from git_lifeline import InvalidInput, files
 from tests.world import Clone
 
 
+@pytest.fixture(scope="module")
+def team(template_world):
+    with template_world() as world:
+        remote, founder = world.bare("hub.git"), world.repo("founder")
+        founder.git("remote", "add", "origin", remote.path)
+        founder.sdk.init(workflow="pull-requests")
+        founder.commit("Start", {"queue.py": "redis\n"})
+        world.standing = founder.decide("Queue in Redis")
+        founder.git("push", "-q", "origin", "main")
+        for name in ("ana", "ben"):
+            world.clone(remote, name)
+    return world
+
+
 @pytest.fixture
-def hub(world):
+def hub(world, team):
     """A bare remote for a team that uses pull requests, with one standing decision."""
-    remote, founder = world.bare("hub.git"), world.repo("founder")
-    founder.git("remote", "add", "origin", remote.path)
-    founder.sdk.init(workflow="pull-requests")
-    founder.commit("Start", {"queue.py": "redis\n"})
-    remote.standing = founder.decide("Queue in Redis")
-    founder.git("push", "-q", "origin", "main")
+    remote = world.copy(team.path / "hub.git")
+    remote.standing = team.standing
     return remote
 
 
 @pytest.fixture
-def ana(world, hub):
-    return world.clone(hub, "ana")
+def ana(world, team, hub):
+    return world.copy(team.path / "ana")
 
 
 @pytest.fixture
-def ben(world, hub):
-    return world.clone(hub, "ben")
+def ben(world, team, hub):
+    return world.copy(team.path / "ben")
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from itertools import islice
 
 import pytest
 
@@ -15,6 +16,8 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the caps are Li
 # Ten times what any of these needs, and far less than a quadratic pass over 1 MiB would.
 CAPPED = ["sh", "-c", 'ulimit -d 400000 && ulimit -t 20 && exec "$@"', "capped"]
 NOTE = ["log", "--kind", "note", "--summary", "Large"]
+PARTS = 6
+"""Together, the slow texts would come close to the cap on a slow machine."""
 THREADS = "refs/lifeline/ledger/threads"
 
 
@@ -95,11 +98,11 @@ def slow_texts(size):
         yield f"{start}{unit * (size // len(unit.encode()))}!"
 
 
-def read_slow_texts():
+def read_slow_texts(part):
     from git_lifeline.model import body, draft, gist, secrets
     from git_lifeline.view.parse import parse
 
-    for text in slow_texts(MAX_BODY // 8):
+    for text in islice(slow_texts(MAX_BODY // 8), part, None, PARTS):
         entry = Entry(kind="note", author="a", summary="s", body=text)
         secrets.refuse_secrets(draft.tidy_body(text))
         (
@@ -113,8 +116,9 @@ def read_slow_texts():
         assert not parse(text.encode()).entries
 
 
-def test_no_text_makes_a_pattern_quadratic(request):
-    script = "import tests.stories.test_limits as tests; tests.read_slow_texts()"
+@pytest.mark.parametrize("part", range(PARTS))
+def test_no_text_makes_a_pattern_quadratic(request, part):
+    script = f"import tests.stories.test_limits as tests; tests.read_slow_texts({part})"
     run([*CAPPED, sys.executable, "-c", script], request.config.rootpath)
 
 
