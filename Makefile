@@ -1,6 +1,9 @@
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 PEER := .tools/peer
+# Set UV to the path of uv, which installs several times faster than pip.
+venv = $(if $(UV),"$(UV)" venv -q --seed -p $(PYTHON),$(PYTHON) -m venv) $(1)
+install = $(if $(UV),"$(UV)" pip install -q -p $(1),$(1)/bin/pip install -qq)
 
 .PHONY: demo test test-clients lint docs bench bench-large peer
 
@@ -41,16 +44,16 @@ bench-large: .venv/base
 peer: $(PEER)/bin/lifeline
 
 $(PEER)/bin/lifeline:
-	$(PYTHON) -m venv $(PEER)
-	$(PEER)/bin/pip install -qq lifeline-context==0.6.1
+	$(call venv,$(PEER))
+	$(call install,$(PEER)) lifeline-context==0.6.1
 
 .venv/pyvenv.cfg:
-	$(PYTHON) -m venv .venv
+	$(call venv,.venv)
 
 .venv/base: pyproject.toml | .venv/pyvenv.cfg
-	"$(BIN)/pip" install -qq -e .
+	$(call install,.venv) -e .
 	@touch $@
 
 .venv/dev: pyproject.toml | .venv/pyvenv.cfg
-	"$(BIN)/pip" install -qq -e '.[dev,mcp,embeddings,tiktoken]'
+	$(call install,.venv) -e '.[dev,mcp,embeddings,tiktoken]'
 	@touch $@ .venv/base
