@@ -15,6 +15,7 @@ from git_lifeline.model.entry import Entry
 from git_lifeline.model.tombstone import Lost
 from git_lifeline.store import names
 from git_lifeline.store.catalog import Catalog, id_prefix
+from git_lifeline.store.item import Item
 from git_lifeline.store.scan import mentioning
 from git_lifeline.store.sweep import Sweep, review_records
 
@@ -129,7 +130,14 @@ def removals(line: str, sweep: Sweep) -> list[Removal]:
     return [Removal(line, one.entry, not one.is_recorded, one.source, one.lost.paths) for one in found]
 
 
-def refs_of(line: str, sweep: Sweep) -> Sequence[str]:
+def refs_of(ledger: Ledger, sweep: Sweep) -> Sequence[str]:
     """The refs that start again."""
-    threads = {names.thread_ref(line, one.entry.thread) for one in sweep.doomed.values() if one.is_recorded}
-    return sorted(threads) + ([names.review_ref(line)] if sweep.in_review else [])
+    items = (Item.of(one.entry) for one in sweep.doomed.values() if one.is_recorded)
+    threads = {
+        ref
+        for item in items
+        for ref in item.refs(ledger.name)
+        if ref == item.ref(ledger.name)
+        or (ref in ledger.tips and ledger.objects.find(f"{ledger.tips[ref]}:{item.path}"))
+    }
+    return sorted(threads) + ([names.review_ref(ledger.name)] if sweep.in_review else [])

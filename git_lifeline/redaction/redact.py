@@ -66,7 +66,7 @@ def redact(
         with open_ledger(repo, name, reporter) as ledger:
             sweep = plan.plan(ledger, homes, [one.entry.id for one in result.removed], request)
             result.removed += plan.removals(name, sweep)
-            result.refs += plan.refs_of(name, sweep)
+            result.refs += plan.refs_of(ledger, sweep)
             touched += [name] if sweep.doomed or is_home else []
             if clean and is_home:
                 result.clean = _clean_version(Writer(ledger, actor), min(homes), clean, ())[0]

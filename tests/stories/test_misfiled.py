@@ -58,7 +58,7 @@ def test_its_loss_is_noticed_and_mended(laptop, kept):
 
 
 def test_a_redaction_leaves_no_copy(world, origin, laptop, desktop, kept):
-    laptop.cli("redact", ENTRY.id, "--why", "It has a password.", "--yes")
+    assert POOL in laptop.cli("redact", ENTRY.id, "--why", "It has a password.", "--yes").stdout
     later = desktop.decide("Twenty connections", thread="pool")
     sync(laptop, desktop)
     for clone in (laptop, desktop):
