@@ -32,6 +32,11 @@ def run(args, cwd, *, stdin="", env=None, status=0):
     return done
 
 
+def sync(*clones):
+    for clone in (*clones, *clones):
+        clone.sdk.sync()
+
+
 def in_memory(clone, entries):
     """A ledger that holds `entries` and writes nothing to `clone`."""
     ledger = Ledger(Repo.discover(clone.path), "ledger", Reporter(), detached=True)

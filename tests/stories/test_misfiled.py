@@ -8,15 +8,11 @@ from git_lifeline import Entry, LifelineError
 from git_lifeline.model import body as bodies
 from git_lifeline.view import grammar
 from tests.traces import SECRET, traces
+from tests.world import sync
 
 POOL = "refs/lifeline/ledger/threads/pool"
 BODY = f"paths:\n  - db.py\n\nthread: pool\n\nIt logs in with {SECRET}."
 ENTRY = Entry(kind="decision", author="a", summary="Share connections", body=BODY)
-
-
-def sync(*clones):
-    for clone in (*clones, *clones):
-        clone.sdk.sync()
 
 
 def tips(clone):

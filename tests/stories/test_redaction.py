@@ -10,18 +10,13 @@ import pytest
 
 from git_lifeline import InvalidInput
 from tests.traces import SECRET, in_files, in_objects, is_shown, traces
-from tests.world import Clone, run
+from tests.world import Clone, run, sync
 
 WHY = "It has a password."
 MAIN = "refs/lifeline/ledger/threads/main"
 NO_FORCE = """#!/bin/sh
 case $2 in *[!0]*) git merge-base --is-ancestor $2 $3 || { echo "forced pushes are off"; exit 1; } ;; esac
 """
-
-
-def sync(*clones):
-    for clone in (*clones, *clones):
-        clone.sdk.sync()
 
 
 def agree(*clones):
