@@ -97,7 +97,7 @@ def _purge_work_trees(ledger: Ledger) -> Iterator[Path]:
 
 def _forget_old_tips(ledger: Ledger) -> None:
     """Reflogs, and copies of a remote's ref from before its restart, keep the old commits alive."""
-    repo, marks = ledger.repo, restart.marks(ledger)
+    repo, marks = ledger.repo, restart.marks(ledger, ledger.tips)
     ends = {f"/{ref.removeprefix(names.LOCAL)}": mark for ref, mark in marks.items()}
     copies = {
         ref: trees.restart_mark(ledger.objects, tip) == mark

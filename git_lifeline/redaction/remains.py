@@ -27,7 +27,7 @@ def _on_remote(ledger: Ledger) -> Iterator[str]:
     remote, objects = ledger.binding.remote, ledger.objects
     behind = {
         ref: tip
-        for ref, mark in restart.marks(ledger).items()
+        for ref, mark in restart.marks(ledger, ledger.tips).items()
         if (tip := ledger.tracking.get(ref)) and trees.restart_mark(objects, tip) != mark
     }
     refused = [ref for ref, tip in behind.items() if trees.is_unforced(objects, tip)]

@@ -1,7 +1,7 @@
 """An item: one stored entry or review record, with its ref and path."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from git_lifeline.model import blob
@@ -40,10 +40,12 @@ class Item(NamedTuple):
             return names.thread_ref(line, self.value.thread)
         return names.review_ref(line)
 
-    def refs(self, line: str) -> list[str]:
+    def refs(self, line: str) -> Iterator[str]:
         """Its own ref, then any other in which an older version may have put it."""
-        threads = bodies.misread_threads(self.value.body) if isinstance(self.value, Entry) else []
-        return [self.ref(line), *(names.thread_ref(line, thread) for thread in threads)]
+        yield self.ref(line)
+        if isinstance(self.value, Entry):
+            for thread in bodies.misread_threads(self.value.body):
+                yield names.thread_ref(line, thread)
 
     def beats(self, twin: bytes) -> bool:
         """Whether this should take the place of another blob at its path."""

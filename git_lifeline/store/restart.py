@@ -17,14 +17,17 @@ ADVICE = (
 )
 
 
-def marks(line: Line) -> dict[str, bytes]:
-    """For each ref that a redaction has touched, what its `restart` file should say."""
+def marks(line: Line, among: Collection[str] = ()) -> dict[str, bytes]:
+    """For each ref that holds tombstones, what its `restart` file should say.
+
+    The refs in `among` are read too, to find any that started again with no tombstone of its own.
+    """
     db, held = line.catalog.db, dict[str, list[str]]()
     for thread, id_ in db.sql("SELECT thread, id FROM entries INDEXED BY tombstones WHERE redacts NOTNULL"):
         held.setdefault(names.thread_ref(line.name, thread), []).append(id_)
     if digests := db.column("SELECT digest FROM records WHERE type = 'redacted'"):
         held[names.review_ref(line.name)] = digests
-    for ref in line.tips.keys() - held.keys() if held else ():
+    for ref in (line.tips.keys() & among) - held.keys() if held else ():
         if trees.restart_mark(line.objects, line.tips[ref]) == _mark([]):
             held[ref] = []  # It held a misfiled entry, whose tombstone is in the entry's own ref.
     return {ref: _mark(ids) for ref, ids in held.items()}

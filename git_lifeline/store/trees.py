@@ -102,6 +102,6 @@ def load(objects: Objects, line: str, ref: str, path: str, file: File, data: byt
         item = check(data or objects.read(file.oid, limit=MAX_BLOB), is_record=path.startswith("records/"))
     except BadObject as error:
         raise InvalidInput(f"it {error.fault}") from None
-    if item.path != path or (item.ref(line) != ref and ref not in item.refs(line)):
+    if item.path != path or ref not in item.refs(line):
         raise InvalidInput(f"it belongs at {item.ref(line)}:{item.path}")
     return item

@@ -261,7 +261,7 @@ def _unsent(ledger: Ledger, unforced: Container[str], *, insist: bool) -> _Unsen
             wanted.add(ref)
     folders = Counter(folder for _, folder in new)
     unsent = _Unsent(wanted, folders["entries"], folders["records"], {}, {})
-    for ref in wanted & restart.marks(ledger).keys():
+    for ref in wanted & restart.marks(ledger, wanted).keys():
         ours, theirs = ledger.tips[ref], ledger.tracking.get(ref)
         if (
             not theirs
