@@ -4,14 +4,14 @@ import re
 import sys
 import unicodedata
 import zlib
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from importlib import import_module
 from importlib.util import find_spec, module_from_spec
 from itertools import chain, pairwise
 from pathlib import Path
 from types import ModuleType
+from typing import NamedTuple
 
 from git_lifeline.recall.word_lists import STOP
 
@@ -34,8 +34,7 @@ _JOINT = re.compile(r"[-_]+|(?<=[a-z0-9])(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])|(?<=
 _NUMBERED = re.compile(r"([a-z]{3,})(\d+)")
 
 
-@dataclass(frozen=True)
-class Token:
+class Token(NamedTuple):
     """A word or identifier: its folded spelling without joints, and its parts if it has several."""
 
     whole: str
@@ -99,6 +98,11 @@ def spellings(text: str) -> dict[str, str]:
 def stem(word: str) -> str:
     """Return the index term for a folded word. Other languages are matched when searching, not here."""
     return stem_in("english", word) if word.isascii() and word.isalpha() else word
+
+
+def beginnings(terms: Iterable[str]) -> tuple[str, ...]:
+    """Return how the words with these stems begin. Testing that is far quicker than stemming a word."""
+    return tuple({term[: max(1, len(term) - 2)] for term in terms})
 
 
 @lru_cache(maxsize=1 << 14)

@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 PASSAGES_VERSION = 1  # Raise it when the passages change, or which entries get any.
 
@@ -13,8 +12,7 @@ _MOST = 64  # Bounds the time that a pasted log can take. Its words are still al
 _SENTENCE = rf"(?m)\S.{{0,{_WIDTH}}}?(?:[.!?](?=\s)|[。！？]|$)|\S.{{0,{_WIDTH}}}(?=\s)|\S{{1,{_WIDTH}}}"
 
 
-@dataclass(frozen=True)
-class Document:
+class Document(NamedTuple):
     """A text that never changes for its `id`, which is 64 hex digits."""
 
     id: str

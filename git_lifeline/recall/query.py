@@ -3,14 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from git_lifeline.recall import languages
-from git_lifeline.recall.analysis import Token, spellings, stem, tokens
+from git_lifeline.recall.analysis import Token, beginnings, spellings, stem, tokens
 from git_lifeline.recall.lookup import IndexLookup
 from git_lifeline.recall.schema import damerau_levenshtein
 from git_lifeline.recall.word_lists import VAGUE
@@ -28,8 +26,7 @@ Group = list[Phrase]  # Phrases that mean the same.
 Forms = dict[Phrase, float]  # A document with all the terms of a form has the concept, to that degree.
 
 
-@dataclass(frozen=True)
-class Concept:
+class Concept(NamedTuple):
     """A word of the query: its stem, the forms in which it may be found, and how much it counts."""
 
     term: str
@@ -64,9 +61,10 @@ def concepts(query: str, index: IndexLookup, groups: list[Group]) -> list[Concep
         words = [word for token in asked for word in token.words(split=split)]
         for word, phrase in _equivalents(words, groups):
             same[word].setdefault(phrase, SYNONYM)
-        for word, phrase in _equivalents(words[:_MOST_WORDS], related_words() if may_be_english else []):
+        words = words[:_MOST_WORDS]
+        for word, phrase in _equivalents(words, related_words(words) if may_be_english else []):
             related[word].add(phrase)
-        for word in set(words[:_MOST_WORDS]) - grammar - looked_up:
+        for word in set(words) - grammar - looked_up:
             looked_up.add(word)
             for other in index.vocabulary.inflections(word, spelled.get(word, word), asked_in):
                 same[word][stem(other),] = SAME
@@ -196,8 +194,7 @@ def load_synonyms(path: Path, reporter: Reporter) -> list[Group]:
     for number, line in enumerate(text.splitlines(), 1):
         # A comment's # follows a space, unlike the one in C#.
         if content := f" {line}".expandtabs().partition(" #")[0].strip():
-            group = [phrase for phrase in map(_phrase, re.split("[,;=]", content)) if phrase]
-            if len(group) > 1:
+            if len(group := _group(content)) > 1:
                 groups.append(group)
             else:
                 reporter.notice(
@@ -207,10 +204,21 @@ def load_synonyms(path: Path, reporter: Reporter) -> list[Group]:
     return groups
 
 
-@cache
-def related_words() -> list[Group]:
-    """Return groups of everyday and technical words. Each holds in only some of a word's senses."""
-    return load_synonyms(Path(__file__).with_name("related_words.txt"), Reporter())
+def related_words(words: Sequence[str]) -> list[Group]:
+    """Return groups of everyday and technical words. Each holds in only some of a word's senses.
+
+    Only those that may have one of `words` are parsed, as all would take longer than the search.
+    """
+    starts, text = (
+        beginnings(map(stem, words)),
+        Path(__file__).with_name("related_words.txt").read_text("utf-8"),
+    )
+    lines = (line for line in text.splitlines() if any(map(line.replace("-", "").__contains__, starts)))
+    return [_group(line) for line in lines if not line.startswith("#")]
+
+
+def _group(line: str) -> Group:
+    return list(filter(None, map(_phrase, re.split("[,;=]", line))))
 
 
 def _phrase(text: str) -> Phrase:
@@ -220,10 +228,10 @@ def _phrase(text: str) -> Phrase:
 def _equivalents(words: Sequence[str], groups: list[Group]) -> Iterator[tuple[str, Phrase]]:
     """Pair each of `words` that is part of a listed phrase with the terms of that phrase's synonyms."""
     terms = [stem(word) for word in words]
-    initials = {word[:2] for word in words}  # Stemming every listed word would take longer than the search.
+    starts = beginnings(terms)
     for group in groups:
         for phrase in group:
-            if phrase[0][:2] not in initials:
+            if not phrase[0].startswith(starts):
                 continue
             wanted = [stem(word) for word in phrase]
             for start in range(len(terms)):

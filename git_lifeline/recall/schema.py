@@ -33,17 +33,15 @@ with _without_urllib(), warnings.catch_warnings():
     # Whoosh 2.7.4 has `is 0` and invalid escapes, which Python reports whenever it compiles them.
     warnings.simplefilter("ignore", SyntaxWarning)
     warnings.simplefilter("ignore", DeprecationWarning)
-    import whoosh.codec.whoosh3  # Whoosh imports these three on first use, which would be outside the filter.
-    import whoosh.searching
+    import whoosh.codec.whoosh3  # Whoosh imports these two on first use, which would be outside the filter.
     import whoosh.writing  # noqa: F401
-    from whoosh import analysis, columns, fields, scoring
+    from whoosh import analysis, columns, fields
     from whoosh.filedb.filestore import FileStorage, RamStorage
     from whoosh.lang.stopwords import stoplists
+    from whoosh.scoring import bm25
     from whoosh.support.levenshtein import damerau_levenshtein
 
-__all__ = ["FileStorage", "damerau_levenshtein", "stoplists"]
-
-FIELD_SHARES = {"summary": 0.52, "body": 0.48}
+__all__ = ["FileStorage", "bm25", "damerau_levenshtein", "stoplists"]
 
 
 class WordAnalyzer(analysis.Analyzer):  # type: ignore[misc]
@@ -61,18 +59,6 @@ SCHEMA = fields.Schema(
     summary=fields.TEXT(WordAnalyzer(), phrase=False),
     body=fields.TEXT(WordAnalyzer(), phrase=False),
 )
-
-
-class StrengthWeighting(scoring.BM25F):  # type: ignore[misc]
-    """BM25F without IDF, scaled so that a term's scores in all fields add up to less than 1.
-
-    Ranking applies IDF itself, across fields and across the stand-ins for a word.
-    """
-
-    def scorer(self, searcher: Any, fieldname: str, text: str, qf: int = 1) -> Any:
-        scorer = super().scorer(searcher, fieldname, text, qf)
-        scorer.idf = FIELD_SHARES[fieldname] / (self.K1 + 1)
-        return scorer
 
 
 class MemoryStorage(RamStorage):  # type: ignore[misc]

@@ -1,10 +1,10 @@
 """Search a corpus. Importing this module loads Whoosh, but numpy waits until an embedder is used."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
 from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple
 
 from git_lifeline.gaps import Gaps
 from git_lifeline.recall import index, models
@@ -15,8 +15,7 @@ from git_lifeline.recall.ranking import rank
 from git_lifeline.report import Reporter
 
 
-@dataclass(frozen=True)
-class Match:
+class Match(NamedTuple):
     id: str
     score: float
     weak: bool

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from git_lifeline.recall.analysis import stem, words
+from git_lifeline.recall.analysis import beginnings, stem, words
 from git_lifeline.recall.query import Concept
 
 _WIDTH = 200
@@ -13,7 +13,7 @@ _REACH = _WIDTH - _LEAD - _STEP  # From the first matching word to the last.
 
 def snippet(concepts: Sequence[Concept], body: str) -> str:
     """Return one line of `body` around the most concepts, or its start if it has none."""
-    text = " ".join("".join(c if c.isprintable() else " " for c in body).split())
+    text = " ".join(body.translate({ord(c): " " for c in set(body) if not c.isprintable()}).split())
     if len(text) <= _WIDTH:
         return text
     first = _densest(list(_mentions(concepts, text)))
@@ -37,11 +37,11 @@ def _mentions(concepts: Sequence[Concept], text: str) -> Iterator[tuple[int, Con
     """Yield the offset and the concept of each matching word."""
     wanted = {term: concept for concept in concepts for form in concept.forms for term in form}
     wanted |= {concept.term: concept for concept in concepts}
-    offset = 0
+    offset, starts = 0, beginnings(wanted)
     for chunk in text.split(" "):
         step = _STEP if len(chunk) > _LEAD and not chunk.isascii() else max(len(chunk), 1)
         for at in range(0, len(chunk), step):
-            terms = map(stem, words(chunk[at : at + step + 1]))
+            terms = (stem(word) for word in words(chunk[at : at + step + 1]) if word.startswith(starts))
             yield from ((offset + at, wanted[term]) for term in terms if term in wanted)
         offset += len(chunk) + 1
 
