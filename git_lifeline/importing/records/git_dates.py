@@ -20,19 +20,15 @@ _SIMILARITY = 70
 """Records that come from one template look alike, so git's usual half is too little."""
 
 
-def _log(ledger: Ledger, tip: str, paths: Sequence[str], *options: str) -> list[history.Commit]:
-    return history.log(ledger.repo, [tip], *options, paths=paths) if ledger.objects.find(tip) else []
-
-
 def first_commits(ledger: Ledger, tip: str, files: Collection[str]) -> dict[str, tuple[datetime, list[str]]]:
     """When each file was first committed, and the paths that it has had. Clones agree on author dates."""
     found: dict[str, tuple[datetime, list[str]]] = {}
-    trails = {file: [file] for file in files}
+    trails, tips = {file: [file] for file in files} if ledger.objects.find(tip) else {}, {tip}
     for _ in range(_MAX_MOVES):
         if not trails:
             break
         folders = {posixpath.dirname(trail[-1]) or trail[-1] for trail in trails.values()}
-        commits = _log(ledger, tip, sorted(folders) if len(folders) < 200 else [], "--diff-filter=A")
+        commits = history.log(ledger.repo, tips, "--diff-filter=A", paths=history.few(sorted(folders)))
         added = {path: one for one in sorted(commits, key=lambda one: -one.date) for path in one.changes}
         births = {file: added[trail[-1]] for file, trail in trails.items() if trail[-1] in added}
         for file, commit in births.items():
@@ -40,12 +36,13 @@ def first_commits(ledger: Ledger, tip: str, files: Collection[str]) -> dict[str,
         moves = {}
         with suppress(GitError):  # A partial clone may be unable to fetch the files to compare.
             ids = sorted({commit.id for commit in births.values()})
-            moves = {move.new: move.old for move in renames.moves_in(ledger.repo, ids, _SIMILARITY)}
+            moves = {move.new: move for move in renames.moves_in(ledger.repo, ids, _SIMILARITY)}
         trails = {
-            file: [*trail, moves[trail[-1]]]
+            file: [*trail, moves[trail[-1]].old]
             for file, trail in trails.items()
-            if trail[-1] in moves and moves[trail[-1]] not in trail
+            if trail[-1] in moves and moves[trail[-1]].old not in trail
         }
+        tips = {moves[trail[-2]].commit for trail in trails.values()}
     return found
 
 
@@ -59,7 +56,7 @@ def first_mentions(
 
     found: dict[str, datetime] = {}
     missing = {title: letters(title) for title in titles}
-    for commit in sorted(_log(ledger, tip, paths), key=lambda commit: commit.date):
+    for commit in sorted(history.log(ledger.repo, [tip], paths=paths), key=lambda commit: commit.date):
         for blob in (blob for blob in commit.changes.values() if missing and blob.strip("0")):
             with suppress(InvalidInput, BadObject):
                 text = letters(decoded(ledger.objects.read(blob)))

@@ -34,14 +34,16 @@ class _Piece(NamedTuple):
 
 def split(name: str, text: str) -> Log | None:
     """The decisions in a log, or None if the file is no log."""
+    is_numbered, has_log_name = number(name) is not None, is_named(LOG_NAME, slug(name))
+    if is_numbered and not has_log_name:
+        return None
     text = re.sub(rf"(?m)^( *(?:#+|[-*+]|\d+\.))(?:{markdown.ODD_SPACE})", r"\1 ", text)
     lines = markdown.split_front_matter(text)[1].split("\n")
     blocks = list(log_blocks.blocks_of(lines))
     headings = [block for block in blocks if block.level]
     titles = [block for block in headings if block.level == 1]
     title = titles[0].text if titles and titles[0] is headings[0] and _is_title(*titles) else ""
-    is_numbered = number(name) is not None
-    is_log = is_named(LOG_NAME, slug(name)) or (not is_numbered and is_named(LOG_NAME, title))
+    is_log = has_log_name or is_named(LOG_NAME, title)
     if is_log and title and not SERIAL.match(title):
         blocks.remove(titles[0])
     spans = log_blocks.spans_of(blocks, lines)
@@ -54,7 +56,7 @@ def split(name: str, text: str) -> Log | None:
     if not is_log or (is_numbered and (marked or not rows)):
         # With no name to go by, it takes two whole records.
         whole = [span for span in marked if span.title and (is_log or log_blocks.is_whole(span, lines))]
-        if len(whole) < 2 or (is_numbered and not is_log):
+        if len(whole) < 2:
             return None
         spans = marked
     if marked and title == marked[0].title and len(marked) == 1:
@@ -67,7 +69,7 @@ def split(name: str, text: str) -> Log | None:
     groups = {text for piece in pieces for text in _groups(piece.first, title)}
     if not marked and any(is_named(_MAIN_SECTION, text) for text in groups):
         pieces = [piece for piece in pieces if not piece.first.level or _is_grouped(piece.first, title)]
-    is_unused = not is_numbered and is_named(LOG_NAME, slug(name)) and any(map(is_aside, blocks))
+    is_unused = not is_numbered and has_log_name and any(map(is_aside, blocks))
     if not (pieces or is_unused):
         return None
     pieces.sort(key=lambda piece: piece.first.start)

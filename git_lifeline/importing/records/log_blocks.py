@@ -60,7 +60,7 @@ class Block(NamedTuple):
 
 
 def blocks_of(lines: Sequence[str]) -> Iterator[Block]:
-    tokens = markdown.parser().parse("\n".join(lines))
+    tokens = markdown.tokens_of("\n".join(lines))
     headings: list[Block] = []
     columns = lead_in = ""
     for position, token in enumerate(tokens):

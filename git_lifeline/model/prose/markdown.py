@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 if TYPE_CHECKING:
@@ -43,9 +43,14 @@ def parser() -> "MarkdownIt":
     return MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
 
+@lru_cache(maxsize=1)  # A file is read as a log first, and then as one record.
+def tokens_of(text: str) -> Sequence["Token"]:
+    return parser().parse(text)
+
+
 def blocks(text: str, inline: Callable[[Sequence["Token"]], str]) -> Iterator[Block]:
     """`inline` turns the spans of a paragraph, heading or cell into text."""
-    tokens = parser().parse(text)
+    tokens = tokens_of(text)
     rows: list[list[str]] = []
     depth = 0
     numbers: dict[int, int] = {}  # Counted, since every item may be written `1.`.
