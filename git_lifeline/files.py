@@ -91,12 +91,12 @@ def _remove(path: Path) -> list[OSError]:
 @contextmanager
 def locked(path: Path, *, timeout: float = 600) -> Iterator[None]:
     """Hold a kernel lock on `path`, so that writers queue and a killed one frees it."""
-    from filelock import FileLock, Timeout
+    import locket
 
-    lock = FileLock(path, timeout=timeout)
+    lock = locket.lock_file(path, timeout=timeout, retry_period=0.01)
     try:
-        lock.acquire(poll_interval=0.01)
-    except Timeout:
+        lock.acquire()
+    except locket.LockError:
         raise LedgerBusy(str(path)) from None
     try:
         yield

@@ -118,7 +118,7 @@ def test_the_hooks_stay_light(solo):
     solo.sdk.context()
     for event in ("start", "stop"):
         imported = solo.packages_imported_by("hook", event)
-        assert imported.isdisjoint({"pydantic", "whoosh", "pygit2", "mcp", "filelock"})
+        assert imported.isdisjoint({"pydantic", "whoosh", "pygit2", "mcp", "locket"})
         solo.write("app.py")
 
 

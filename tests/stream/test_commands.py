@@ -136,4 +136,4 @@ def test_reading_imports_nothing_heavy(folder, monkeypatch):
     monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
     imported = {line.rpartition("|")[2].strip() for line in folder.run("read").stderr.splitlines()}
     assert "sqlite3" in imported
-    assert imported.isdisjoint({"pydantic", "pygit2", "filelock", "whoosh"})
+    assert imported.isdisjoint({"pydantic", "pygit2", "locket", "whoosh"})
