@@ -549,9 +549,11 @@ class Lifeline:
         with self._ledger() as ledger:
             if range is None:
                 return check(ledger, staged=staged, allowed_lines=allowed_lines)
-            from git_lifeline.code.merge import check_range
+            from git_lifeline.code.merge import Span, check_range
 
-            return check_range(ledger, range, following.preview, allowed_lines=allowed_lines)
+            return check_range(
+                ledger, Span.named(ledger, range), following.preview, allowed_lines=allowed_lines
+            )
 
     def try_pattern(self, pattern: str, within: Sequence[str] = ()) -> Trial:
         """How a pattern would have done on the last 1,000 commits, in the files that `within` covers."""
@@ -769,8 +771,10 @@ class Lifeline:
     def guard_range(self, revisions: str) -> Verdict:
         """Judge every commit in `A..B`."""
         from git_lifeline.code.guard import guard_range
+        from git_lifeline.code.merge import Span
 
-        return guard_range(self._repo(), self._reporter, revisions)
+        with current_ledger(self._repo(), names.LEDGER, self._reporter) as ledger:
+            return guard_range(ledger, Span.named(ledger, revisions))
 
     def wrote_since(self, since: str | datetime, *, require: str = "any") -> bool:
         """Whether there is an entry or a proposal since then; with `require="checkpoint"`, a checkpoint."""

@@ -137,9 +137,8 @@ def _forbidden(repo: Repo, line: str, reporter: Reporter, base: str) -> list["Fi
             with ledger.gaps.optional("patterns"):
                 from git_lifeline.checks import changes, rules
 
-                found = changes.findings(
-                    ledger, rules.in_force(ledger), diffs.in_work_tree(repo, base or None)
-                )
+                changed = diffs.in_work_tree(repo, base or None, worktree.status(repo).untracked)
+                found = changes.findings(ledger, rules.in_force(ledger), changed)
                 return [finding for finding in found if finding.blocks]
     return []
 

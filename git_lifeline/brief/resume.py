@@ -19,14 +19,14 @@ from git_lifeline.store.catalog import Catalog
 def resume(ledger: Ledger, thread: str | None) -> list[Checkpoint]:
     key = thread and threads.existing_thread(ledger.catalog, thread, ledger.name)
     rows = live(ledger.catalog, key)
-    if not key and len(rows) > 1 and ledger.trunks.side_branch:
+    if not key and len(rows) > 1:
         rows = of_branch(ledger) | rows
     return [load() for load in rows.values()]
 
 
 def of_branch(ledger: Ledger, limit: int = -1) -> dict[Row, Callable[[], Checkpoint]]:
     """The live checkpoints of the current branch's thread."""
-    if not (branch := worktree.branch(ledger.repo)):
+    if not (branch := ledger.trunks.side_branch and worktree.branch(ledger.repo)):
         return {}
     return live(ledger.catalog, checkpoints.thread_of(ledger, branch), limit)
 

@@ -88,7 +88,7 @@ def _pre_push(remote: str | None, url: str | None, as_json: bool) -> int:
     if config_hooks.is_second_run():
         return 0
     # First, because the hook lets a push go when anything after this fails.
-    if remote and url and not lfs.upload(Repo.discover(), remote, url, updates):
+    if remote and url and not (lfs.is_done() or lfs.upload(Repo.discover(), remote, url, updates)):
         tell("blocked", "Git LFS did not upload its files", "mend what it reports, and push again")
         return _BLOCK
     try:

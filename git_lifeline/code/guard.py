@@ -1,14 +1,15 @@
 """The guard: refusing to push commits that have no recorded reason."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from git_lifeline import switch
 from git_lifeline.code.exempt import needing_reason
-from git_lifeline.code.merge import ImportRecords, check_range
+from git_lifeline.code.merge import ImportRecords, Span, check_range
 from git_lifeline.errors import LifelineError
 from git_lifeline.git import history, worktree
 from git_lifeline.git.history import Commit, is_ancestor
@@ -26,8 +27,8 @@ from git_lifeline.model.branch import TOOL
 from git_lifeline.model.entry import HUMAN
 from git_lifeline.model.record import PROPOSAL
 from git_lifeline.report import Reporter
-from git_lifeline.store import names
 from git_lifeline.store.binding import binding_of
+from git_lifeline.store.names import LEDGER
 from git_lifeline.sync import pre_push
 from git_lifeline.sync.pre_push import Update
 
@@ -98,17 +99,10 @@ def guard_push(
         if switch.is_off():
             return verdict
     try:
-        mode = Settings.of(repo).guard
         unmoved = pre_push.unmoved_branch(repo, remote) if remote and not updates else []
         code = [one for one in updates if one.local and not one.local_ref.startswith("refs/lifeline")]
-        for update in code or unmoved:
-            _check_tickets(repo, reporter, update, mode, verdict)
-        for update in code:
-            if mode != "off" and update.remote_ref.startswith(_BRANCHES) and not verdict.tickets:
-                verdict.unexplained += _judge_update(repo, reporter, update)
-                verdict.blocked |= mode == "block" and bool(verdict.unexplained)
-                verdict.forbidden += _forbidden(repo, reporter, update, import_records)
-                verdict.blocked |= mode == "block" and bool(verdict.forbidden)
+        with _Lines(repo, reporter) as lines:
+            _judge_push(lines, code, unmoved, import_records, verdict)
     except LifelineError as error:
         reporter.notice(f"the guard could not judge this push: {error}", hint=error.hint)
     if remote and not (verdict.blocked or dry_run):
@@ -119,80 +113,102 @@ def guard_push(
     return verdict
 
 
-def _check_tickets(repo: Repo, reporter: Reporter, update: Update, mode: str, verdict: Verdict) -> None:
+class _Lines(ExitStack):
+    """The clone's lines, each opened when it is first needed, and only once."""
+
+    def __init__(self, repo: Repo, reporter: Reporter, *opened: Ledger) -> None:
+        super().__init__()
+        self.repo, self._reporter = repo, reporter
+        self._opened = {ledger.name: ledger for ledger in opened}
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [LEDGER, *sorted(local_lines(self.repo) - {LEDGER})]
+
+    def open(self, name: str = LEDGER) -> Ledger:
+        if name not in self._opened:
+            self._opened[name] = self.enter_context(current_ledger(self.repo, name, self._reporter))
+        return self._opened[name]
+
+
+def _judge_push(
+    lines: _Lines,
+    code: Sequence[Update],
+    unmoved: Sequence[Update],
+    import_records: ImportRecords,
+    verdict: Verdict,
+) -> None:
+    mode = Settings.of(lines.repo).guard
+    for update in code or unmoved:
+        _check_tickets(lines, update, mode, verdict)
+    if mode == "off" or verdict.tickets:
+        return
+    branches = [update for update in code if update.remote_ref.startswith(_BRANCHES)]
+    for update in branches:
+        verdict.unexplained += _judge_update(lines, update)
+        verdict.blocked |= mode == "block" and bool(verdict.unexplained)
+    for update in branches:  # Last, since it changes which of the ledger's pending entries are in force.
+        verdict.forbidden += _forbidden(lines.open(), update, import_records)
+        verdict.blocked |= mode == "block" and bool(verdict.forbidden)
+
+
+def _check_tickets(lines: _Lines, update: Update, mode: str, verdict: Verdict) -> None:
     """A ticket that should not go blocks whatever the `mode`, since it cannot be taken back."""
-    branch, tip = pre_push.branch_of(repo, update), update.local or ""
+    branch, tip = pre_push.branch_of(lines.repo, update), update.local or ""
     is_judged = mode != "off" and update.remote_ref.startswith(_BRANCHES)
-    for line in (line for line in _lines(repo) if binding_of(repo, line).public):
-        with current_ledger(repo, line, reporter) as ledger:
-            wrong = list(problems.strays(ledger, branch, tip))
-            if writer(None) != HUMAN and ledger.trunks.has(update.remote_ref.removeprefix("refs/heads/")):
-                wrong += problems.unreviewed(ledger, tip)
-            missing = list(problems.uncommitted(ledger, branch, tip)) if is_judged else []
+    for ledger in (lines.open(line) for line in lines.names if binding_of(lines.repo, line).public):
+        wrong = list(problems.strays(ledger, branch, tip))
+        if writer(None) != HUMAN and ledger.trunks.has(update.remote_ref.removeprefix("refs/heads/")):
+            wrong += problems.unreviewed(ledger, tip)
+        missing = list(problems.uncommitted(ledger, branch, tip)) if is_judged else []
         verdict.tickets += wrong + missing
         verdict.blocked |= bool(wrong or (missing and mode == "block"))
 
 
-def _judge_update(repo: Repo, reporter: Reporter, update: Update) -> list[Unexplained]:
-    tip, destination = update.local or "", update.remote_ref.removeprefix("refs/heads/")
+def _judge_update(lines: _Lines, update: Update) -> list[Unexplained]:
+    repo, tip, destination = lines.repo, update.local or "", update.remote_ref.removeprefix("refs/heads/")
     if destination == "HEAD":  # Someone runs the guard at a prompt.
         destination = worktree.branch(repo) or destination
     pushed = _commits(repo, tip, "--remotes", "--glob=refs/lifeline-default", *filter(None, [update.remote]))
     if not pushed:
         return []
-    with _every_line(repo, reporter) as ledgers:
-        trunks = ledgers[0].trunks
-        branch = _commits(repo, tip, *trunks.tips) if trunks.tips and not trunks.has(destination) else []
-        return _judge(ledgers, ledgers[0].settings, pushed, branch, is_sent=False)
+    trunks = lines.open().trunks
+    branch = _commits(repo, tip, *trunks.tips) if trunks.tips and not trunks.has(destination) else []
+    return _judge(lines, lines.open().settings, pushed, branch, is_sent=False)
 
 
-def _forbidden(
-    repo: Repo, reporter: Reporter, update: Update, import_records: ImportRecords
-) -> list["Finding"]:
+def _forbidden(ledger: Ledger, update: Update, import_records: ImportRecords) -> list["Finding"]:
     """In all that merging the pushed branch would add. Of a first push, only the last commit is checked."""
-    tip = update.local or ""
-    with current_ledger(repo, names.LEDGER, reporter) as ledger:
-        trunks = ledger.trunks
-        own = update.remote if trunks.has(update.remote_ref.removeprefix("refs/heads/")) else None
-        starts = [one for one in (own, *trunks.tips) if one and ledger.objects.find(one)]
-        if len(starts) > 1:  # The nearest.
-            starts.sort(key=lambda start: len(history.ids(repo, [tip, f"^{start}"], f"-{_MAX_COMMITS}")))
-        start = next(iter(starts), None) or ledger.objects.find(f"{tip}^") or "0"
-        found = check_range(ledger, f"{start}...{tip}", import_records, approved=False)
-    return [finding for finding in found if finding.blocks]
+    tip, trunks = update.local or "", ledger.trunks
+    own = update.remote if trunks.has(update.remote_ref.removeprefix("refs/heads/")) else None
+    starts = [one for one in dict.fromkeys((own, *trunks.tips)) if one and ledger.objects.find(one)]
+    if len(starts) > 1:  # The nearest.
+        starts.sort(key=lambda start: len(history.ids(ledger.repo, [tip, f"^{start}"], f"-{_MAX_COMMITS}")))
+    span = Span(ledger, next(iter(starts), None) or ledger.objects.find(f"{tip}^"), tip)
+    return [one for one in check_range(ledger, span, import_records, approved=False) if one.blocks]
 
 
-def guard_range(repo: Repo, reporter: Reporter, revisions: str) -> Verdict:
-    """Judge `A..B`, as CI does. The settings are A's, so that a range cannot change its own rules."""
-    start, tip = history.resolve_range(repo, revisions)
-    settings, pushed = Settings.at(repo, start), _commits(repo, tip, *filter(None, [start]))
-    with _every_line(repo, reporter) as ledgers:
-        trunks, whole = ledgers[0].trunks.tips, pushed
-        if settings.workflow == DIRECT and any(is_ancestor(repo, tip, trunk) for trunk in trunks):
+def guard_range(ledger: Ledger, span: Span) -> Verdict:
+    """Judge `A..B`, as CI does. `ledger` is any line that is open."""
+    repo, start, tip = ledger.repo, span.start, span.tip
+    pushed = _commits(repo, tip, *filter(None, [start]))
+    with _Lines(repo, ledger.reporter, ledger) as lines:
+        trunks, whole = lines.open().trunks.tips, pushed
+        if span.settings.workflow == DIRECT and any(is_ancestor(repo, tip, trunk) for trunk in trunks):
             whole = []
         elif start and trunks and history.ids(repo, [], "-1", start, "--not", *trunks):
             whole = _commits(repo, tip, *trunks) or pushed  # The range is only the top of a stack.
-        found = _judge(ledgers, settings, pushed, whole, is_sent=True)
+        found = _judge(lines, span.settings, pushed, whole, is_sent=True)
     return Verdict(bool(found), unexplained=found)
-
-
-def _lines(repo: Repo) -> list[str]:
-    return [names.LEDGER, *sorted(local_lines(repo) - {names.LEDGER})]
-
-
-@contextmanager
-def _every_line(repo: Repo, reporter: Reporter) -> Iterator[list[Ledger]]:
-    with ExitStack() as stack:
-        yield [stack.enter_context(current_ledger(repo, line, reporter)) for line in _lines(repo)]
 
 
 def _commits(repo: Repo, tip: str, *known: str) -> list[Commit]:
     """Those that `tip` has and `known` lack, children first."""
-    return history.load(repo, history.ids(repo, [], "--topo-order", f"-{_MAX_COMMITS}", tip, "--not", *known))
+    return history.log(repo, [], "--ignore-missing", "--topo-order", f"-{_MAX_COMMITS}", tip, "--not", *known)
 
 
 def _judge(
-    ledgers: Sequence[Ledger],
+    lines: _Lines,
     settings: Settings,
     pushed: list[Commit],
     branch: list[Commit],
@@ -204,7 +220,7 @@ def _judge(
     One reason serves a whole branch. On a trunk, a message serves its own commit, an entry serves the earlier
     ones too, and a ticket or a decision that came first serves them all.
     """
-    repo, commits = ledgers[0].repo, branch or pushed
+    repo, commits, ledgers = lines.repo, branch or pushed, list(map(lines.open, lines.names))
     missing = {commit.id: commit for commit in needing_reason(repo, settings, pushed)}
     searches, covered = [explains(ledger, commits) for ledger in ledgers], set[str]()
     for commit in commits:

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from git_lifeline.errors import InvalidInput
 from git_lifeline.git import diffs, history
 from git_lifeline.ledger import intake
 from git_lifeline.ledger.branches import checkout, landing, problems, tickets
-from git_lifeline.ledger.commits.undone import find_reverted, find_reverts
 from git_lifeline.ledger.open import Ledger
 from git_lifeline.ledger.refresh import in_memory
 from git_lifeline.ledger.settings import Settings
@@ -28,15 +28,26 @@ ImportRecords = Callable[[Ledger, str | None, str], Sequence[str]]
 class Span:
     """The commits that `tip` has and `start` lacks, and the `base` at which the two parted."""
 
-    def __init__(self, ledger: Ledger, revisions: str) -> None:
-        repo, self._ledger = ledger.repo, ledger
-        self.start, self.tip = history.resolve_range(repo, revisions)
-        self.base = self.start and history.merge_base(repo, self.start, self.tip)
-        if self.start and not self.base and repo.is_shallow:
-            hint = "run `git fetch --unshallow`"
-            raise InvalidInput(f"this clone is too shallow to hold {revisions}", hint=hint)
-        self.revisions = [self.tip, f"^{self.start}"] if self.start else [self.tip]
+    def __init__(self, ledger: Ledger, start: str | None, tip: str) -> None:
+        self._ledger, self.start, self.tip = ledger, start, tip
+        self.revisions = [tip, f"^{start}"] if start else [tip]
+        self.settings = Settings.at(ledger.repo, start)
+        """The start's, so that a range cannot change its own rules."""
 
+    @classmethod
+    def named(cls, ledger: Ledger, revisions: str) -> "Span":
+        return cls(ledger, *history.resolve_range(ledger.repo, revisions))
+
+    @cached_property
+    def base(self) -> str | None:
+        repo = self._ledger.repo
+        base = self.start and history.merge_base(repo, self.start, self.tip)
+        if self.start and not base and repo.is_shallow:
+            message = f"this clone is too shallow to hold {self.start:.8}...{self.tip:.8}"
+            raise InvalidInput(message, hint="run `git fetch --unshallow`")
+        return base
+
+    @cached_property
     def carried(self) -> tuple[dict[str, Item], list[Item]]:
         """The outbox's files that are the range's doing; and what its view would change in the ledger."""
         ledger, path = self._ledger, names.view_name(self._ledger.name)
@@ -63,10 +74,9 @@ def merged(ledger: Ledger, span: Span, import_records: ImportRecords) -> Iterato
     """`ledger` is left as the range's base has it, whatever is checked out."""
     below = problems.new_at(ledger, span.base).values() if span.base else ()
     ledger.check_out((), checkout.receive(ledger, below))
-    carried, viewed = span.carried()
+    carried, viewed = span.carried
     items = [*carried.values(), *viewed]
-    settings = span.start and Settings.at(ledger.repo, span.start)
-    merge = landing.Merge(span.tip, when.now(), lambda: bool(settings and settings.approve_on_merge))
+    merge = landing.Merge(span.tip, when.now(), lambda: bool(span.start and span.settings.approve_on_merge))
     proposals = [item.value for item in items if isinstance(item.value, Record)]
     awaiting = (one for one in proposals if not ledger.catalog.records(APPROVED, about=one.id))
     unreviewed = {entry.id for one in awaiting for entry in one.entries}
@@ -79,16 +89,15 @@ def merged(ledger: Ledger, span: Span, import_records: ImportRecords) -> Iterato
 
 def check_range(
     ledger: Ledger,
-    revisions: str,
+    span: Span,
     import_records: ImportRecords,
     *,
     approved: bool = True,
     allowed_lines: Sequence[str] | None = None,
 ) -> list["Finding"]:
     """With `approved`, what merging would approve counts as that. Otherwise it only reminds."""
-    span = Span(ledger, revisions)
-    if not (patterns.exist(ledger.catalog) or Settings.at(ledger.repo, span.start).also):
-        carried, viewed = span.carried()
+    if not (patterns.exist(ledger.catalog) or span.settings.also):
+        carried, viewed = span.carried
         entries = (entry for item in (*carried.values(), *viewed) for entry in item.entries)
         if not any(details_of(entry.body).has_patterns for entry in entries):
             return []
@@ -102,14 +111,18 @@ def findings_in(
     from git_lifeline.checks import changes, rules
 
     draft = result.draft
-    # A range cannot change which lines and files count.
-    draft.settings = Settings.at(draft.repo, span.start)
+    draft.settings = span.settings
     draft.check_out((), [*draft.tickets, *result.unreviewed])
     found = rules.in_force(draft, allowed_lines, cached=False)
     if not found.rules:
         return []
     if not approved:
         rules.soften(found, result.unreviewed, rules.UNREVIEWED)
-    reverts = find_reverts(draft, list(filter(None, (span.tip, span.start))))
-    rules.soften(found, find_reverted(draft, reverts, span.tip), rules.REVERTED)
-    return changes.findings(draft, found, diffs.between(draft.repo, span.base, span.tip))
+    changed = diffs.between(draft.repo, span.base, span.tip)
+    if not (findings := changes.findings(draft, found, changed)):
+        return []  # Finding reverts takes a walk through history.
+    from git_lifeline.ledger.commits.undone import find_reverted, find_reverts
+
+    reverted = find_reverted(draft, find_reverts(draft, list(filter(None, (span.tip, span.start)))), span.tip)
+    rules.soften(found, reverted, rules.REVERTED)
+    return changes.findings(draft, found, changed) if reverted else findings

@@ -288,11 +288,7 @@ def _probe(ledger: Ledger, answers: dict[str, bool], budget: int) -> Dimension:
 
 def _reach(ledger: Ledger, decisions: Sequence[Row], faults: dict[str, str]) -> Dimension:
     """Many decisions show in no file, so half of them earn all the points."""
-    has_files = ledger.repo.work_tree or ledger.objects.find("HEAD")
-    reach, gone = (
-        Reach(ledger, worktree.tracked_files(ledger.repo) if has_files else []),
-        Marker(ledger).gone_sources,
-    )
+    reach, gone = Reach(ledger, worktree.tracked_files(ledger.repo)), Marker(ledger).gone_sources
     silent = [row.id for row in decisions if row.id not in reach.reaching]
     good = len(decisions) - len(silent)
     earning = sum(row.id in reach.reaching and row.id not in faults for row in decisions)

@@ -45,11 +45,13 @@ def staged(repo: Repo, base: str | None) -> list[Changed]:
     return _parsed(process.run(command, repo.root, env).checked().text)
 
 
-def in_work_tree(repo: Repo, base: str | None) -> list[Changed]:
-    """With the untracked files that are not ignored."""
+def in_work_tree(repo: Repo, base: str | None, untracked: Sequence[str] | None = None) -> list[Changed]:
+    """With the untracked files that are not ignored, which a caller may know already."""
+    if untracked is None:
+        untracked = repo.git("ls-files", "-z", "--others", "--exclude-standard").split("\0")[:-1]
     found = _parsed(repo.git("diff-index", *_RAW.split(), base or EMPTY_TREE[repo.object_format], "--"))
     tracked = {one.path: one for one in found}
-    for path in repo.git("ls-files", "-z", "--others", "--exclude-standard").split("\0")[:-1]:
+    for path in untracked:
         tracked[path] = tracked.get(path, Changed(path, None, None))._replace(new=ON_DISK)
     return list(tracked.values())
 

@@ -8,17 +8,20 @@ import sys
 
 from git_lifeline.git.repo import Repo
 
-_DONE = "LIFELINE_LFS_DONE"  # Set by hooks/pre-push, which uploads by itself and has the same test of use.
-
 
 def _is_used(repo: Repo) -> bool:
     has_run = repo.config.get("lfs.repositoryformatversion") or (repo.common_dir / "lfs/objects").is_dir()
     return bool(has_run and (shutil.which("git-lfs") or repo.config.get("filter.lfs.clean")))
 
 
+def is_done() -> bool:
+    """Whether hooks/pre-push runs us. It uploads by itself, and has the same test of use."""
+    return "LIFELINE_LFS_DONE" in os.environ
+
+
 def upload(repo: Repo, remote: str, url: str, updates: str) -> bool:
     """Do the work of LFS's hook, whose input or whose place we may have taken. False if it failed."""
-    if _DONE in os.environ or not updates.strip() or not _is_used(repo):
+    if not updates.strip() or not _is_used(repo):
         return True
     # Run as git would run it, free to prompt and to show progress.
     command = ["git", "lfs", "pre-push", remote, url]

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 
 from git_lifeline.git.process import DURABLE, GitError
 from git_lifeline.git.repo import Repo
@@ -20,6 +21,17 @@ def tips(repo: Repo, *prefixes: str) -> dict[str, str]:
         if ref.startswith(prefixes):
             found[ref] = BROKEN
     return found
+
+
+def target_of(repo: Repo, ref: str) -> str | None:
+    """The ref that HEAD, or another symbolic ref, stands for."""
+    # Starting git would add a twentieth to a brief. With reftable, HEAD's file names a branch that cannot be.
+    with suppress(OSError):
+        file = (repo.git_dir if ref == "HEAD" else repo.common_dir) / ref
+        text = os.fsdecode(file.read_bytes()).rstrip("\r\n")
+        if text.startswith("ref: refs/") and not text.endswith("/.invalid"):
+            return text.removeprefix("ref: ")
+    return repo.try_git("symbolic-ref", "-q", ref)
 
 
 def swap(repo: Repo, moves: Mapping[str, tuple[str | None, str]], why: str) -> bool:

@@ -4,15 +4,19 @@ import os
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 from git_lifeline.git import refs, worktree
 from git_lifeline.git.process import GitError
-from git_lifeline.git.repo import TEAM_CONFIG, Config, Repo
+from git_lifeline.git.repo import Repo
 
 _DEFAULT_BRANCH = "lifeline.defaultBranch"
 _USUAL = ("main", "master")
 _FETCH_OPTIONS = "--quiet --no-tags --no-write-fetch-head --recurse-submodules=no"
+
+Find = Callable[[str], object]
+"""Says whether a ref exists."""
 
 
 class Pushed(NamedTuple):
@@ -109,29 +113,33 @@ def default_branches(repo: Repo, remote: str) -> list[str]:
     if named in _USUAL:
         return list(dict.fromkeys([usual[0], prefix + named, *usual]))
     # The default branch can write to the ledger, so a branch that is checked out must not make itself that.
-    committed = (Config(repo, ["--blob", f"{ref}:{TEAM_CONFIG}"]).get(_DEFAULT_BRANCH) for ref in usual)
+    committed = (repo.team_config_at(ref).get(_DEFAULT_BRANCH) for ref in usual)
     return [prefix + named, *usual] if repo.config.get(_DEFAULT_BRANCH) or named in committed else usual
 
 
-def tracked_default_branch(repo: Repo, remote: str) -> str | None:
+def tracked_default_branch(repo: Repo, remote: str, find: Find | None = None) -> str | None:
     """The name of the remote's default branch, if this clone tracks it."""
-    for ref in default_branches(repo, remote):
-        if full := repo.try_git("rev-parse", "--verify", "-q", "--symbolic-full-name", ref):
-            return full.removeprefix(f"refs/remotes/{remote}/")
-    return None
+    ref = next(filter(find or partial(_exists, repo), default_branches(repo, remote)), None)
+    if ref and ref.endswith("/HEAD"):
+        ref = refs.target_of(repo, ref) or ref
+    return ref and ref.removeprefix(f"refs/remotes/{remote}/")
 
 
-def default_branch(repo: Repo, remote: str | None) -> str | None:
+def _exists(repo: Repo, ref: str) -> bool:
+    return repo.try_git("show-ref", "--verify", ref) is not None
+
+
+def default_branch(repo: Repo, remote: str | None, find: Find | None = None) -> str | None:
     """The default branch's name, on `remote` or failing that here."""
-    if tracked := remote and tracked_default_branch(repo, remote):
+    if tracked := remote and tracked_default_branch(repo, remote, find):
         return tracked
     if remote and (named := repo.config.get(_DEFAULT_BRANCH) or repo.team_config.get(_DEFAULT_BRANCH)):
         return named
-    return local_default_branch(repo, lambda ref: repo.try_git("show-ref", ref), is_guessed=not remote)
+    return local_default_branch(repo, find or partial(_exists, repo), is_guessed=not remote)
 
 
-def local_default_branch(repo: Repo, find: Callable[[str], object], *, is_guessed: bool = True) -> str | None:
-    """`find` says whether a ref exists. Where it `is_guessed`, an only branch counts, whatever its name."""
+def local_default_branch(repo: Repo, find: Find, *, is_guessed: bool = True) -> str | None:
+    """Where it `is_guessed`, an only branch counts, whatever its name."""
     own = None if repo.work_tree else worktree.branch(repo)
     names = repo.config.get(_DEFAULT_BRANCH), own, *_USUAL, repo.config.get("init.defaultBranch")
     if found := next((name for name in names if name and find(f"refs/heads/{name}")), None):

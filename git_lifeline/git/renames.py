@@ -9,6 +9,7 @@ from typing import NamedTuple
 from git_lifeline import caches, files
 from git_lifeline.git import history
 from git_lifeline.git.history import Commit
+from git_lifeline.git.process import GitError
 from git_lifeline.git.repo import Repo
 
 EVER = 1 << 62
@@ -139,7 +140,10 @@ def history_of(repo: Repo, path: str, in_index: Sequence[Move]) -> tuple[list[Co
     while found := history.log(repo, [tip], "--remove-empty", changes=False, paths=names[-1:]):
         commits += found
         birth = found[-1].id
-        source = _source(moves_in(repo, [birth]), names[-1])
+        try:
+            source = _source(moves_in(repo, [birth]), names[-1])
+        except GitError:  # A partial clone may be unable to fetch the files to compare.
+            source = _source(moves_in(repo, [birth], similarity=100), names[-1])
         if not source or repo.try_git("rev-parse", "-q", "--verify", f"{birth}:{source}/"):
             break  # It is new, or only a part of a folder that stayed.
         names.append(source)

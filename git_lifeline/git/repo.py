@@ -1,7 +1,7 @@
 """A repository: where it is, and its configuration."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 
@@ -101,7 +101,11 @@ class Repo:
     @cached_property
     def team_config(self) -> "Config":
         """The settings that the team commits, as they are in the work tree."""
-        return Config(self, ["--file", TEAM_CONFIG] if (self.root / TEAM_CONFIG).is_file() else None)
+        file = self.root / TEAM_CONFIG
+        return Config(self, lambda: file.read_bytes() if file.is_file() else b"")
+
+    def team_config_at(self, commit: str) -> "Config":
+        return Config(self, lambda: self.run("cat-file", "blob", f"{commit}:{TEAM_CONFIG}").data)
 
     def run(
         self, *args: str, stdin: bytes = b"", timeout: float | None = None, detached: bool = False
@@ -117,10 +121,15 @@ class Repo:
         return None if result.status else result.text
 
 
-class Config:
-    """Reads all of git's configuration, or the file that `source` names. Writes only the clone's own."""
+_Parsed = tuple[dict[str, list[str]], str | None]
+_PARSED: dict[bytes, _Parsed] = {b"": ({}, None)}
+"""The team's file is read from several commits, and is nearly always the same."""
 
-    def __init__(self, repo: Repo, source: Sequence[str] | None = ()) -> None:
+
+class Config:
+    """Reads all of git's configuration, or the text that `source` gives. Writes only the clone's own."""
+
+    def __init__(self, repo: Repo, source: Callable[[], bytes] | None = None) -> None:
         self._repo, self._source = repo, source
 
     @property
@@ -133,17 +142,19 @@ class Config:
         return self._parsed[0]
 
     @cached_property
-    def _parsed(self) -> tuple[dict[str, list[str]], str | None]:
+    def _parsed(self) -> _Parsed:
+        if not self._source:
+            return self._parse(self._repo.run("config", "-z", "--list").checked())
+        if (text := self._source()) not in _PARSED:
+            _PARSED[text] = self._parse(self._repo.run("config", "--file", "-", "-z", "--list", stdin=text))
+        return _PARSED[text]
+
+    @staticmethod
+    def _parse(listing: process.Result) -> _Parsed:
         values: dict[str, list[str]] = {}
-        if self._source is None:
-            return values, None
-        source, text = self._source, b""
-        if source and source[0] == "--blob":  # git skips a byte order mark in a file, but not in a blob.
-            source, text = ["--file", "-"], self._repo.run("cat-file", "blob", source[1]).data
-        listing = self._repo.run("config", *source, "-z", "--list", stdin=text)
-        if listing.status and self._source:
-            return values, listing.errors.strip().removeprefix("fatal: ").partition(" in file ")[0]
-        for item in listing.checked().text.split("\0")[:-1]:
+        if listing.status:
+            return values, listing.errors.strip().removeprefix("fatal: ").partition(" in standard input")[0]
+        for item in listing.text.split("\0")[:-1]:
             key, has_value, value = item.partition("\n")
             values.setdefault(key, []).append(value if has_value else "true")
         return values, None

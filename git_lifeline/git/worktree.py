@@ -3,11 +3,11 @@
 import os
 import re
 from collections.abc import Sequence
-from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from git_lifeline.git import process
+from git_lifeline.git import process, refs
 from git_lifeline.git.repo import Repo
 
 
@@ -24,7 +24,9 @@ class Status(NamedTuple):
         return self.modified + self.untracked
 
 
+@lru_cache(maxsize=1)
 def status(repo: Repo) -> Status:
+    """Read once for a `Repo`, as its config is. In a large work tree, it takes longer than all else."""
     if repo.work_tree is None:
         return Status("", "", [], [])
     options = "--porcelain=v2 -z --branch --no-ahead-behind --no-renames -uall --ignore-submodules=dirty"
@@ -49,12 +51,7 @@ def has_jj(repo: Repo) -> bool:
 def branch(repo: Repo) -> str | None:
     if has_jj(repo):  # Its work is on no branch, though it may leave HEAD on the one that it started from.
         return None
-    # Starting git would add a twentieth to a brief. With reftable, the file names a branch that cannot be.
-    with suppress(OSError):
-        head = os.fsdecode((repo.git_dir / "HEAD").read_bytes()).rstrip("\r\n")
-        if head.startswith("ref: refs/heads/") and not head.endswith("/.invalid"):
-            return head.removeprefix("ref: refs/heads/")
-    ref = repo.try_git("symbolic-ref", "-q", "HEAD")
+    ref = refs.target_of(repo, "HEAD")
     return ref.removeprefix("refs/heads/") if ref else _being_rebased(repo)
 
 
@@ -139,6 +136,8 @@ def committed(repo: Repo, path: str) -> bytes | None:
 
 
 def tracked_files(repo: Repo, folder: str = ".") -> list[str]:
+    if not (repo.work_tree or head(repo)):
+        return []
     listing = ("ls-files", "-z") if repo.work_tree else ("ls-tree", "-r", "-z", "--name-only", "HEAD")
     return repo.git("--literal-pathspecs", *listing, "--", folder).split("\0")[:-1]
 

@@ -39,7 +39,7 @@ class Project:
 
     @cached_property
     def tracked(self) -> list[str]:
-        return worktree.tracked_files(self.repo) if self.repo.work_tree or self.head else []
+        return worktree.tracked_files(self.repo)
 
     @cached_property
     def own(self) -> set[str]:

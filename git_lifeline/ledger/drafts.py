@@ -10,7 +10,7 @@ from functools import partial
 from git_lifeline.credentials import redact
 from git_lifeline.errors import InvalidInput
 from git_lifeline.git import worktree
-from git_lifeline.ledger import read, threads
+from git_lifeline.ledger import threads
 from git_lifeline.ledger.branches import checkout, checkpoints
 from git_lifeline.ledger.open import Ledger, split_id
 from git_lifeline.ledger.refresh import current_ledger
@@ -172,6 +172,8 @@ def _replaced(ledger: Ledger, text: str) -> Row:
 
 
 def retract(writer: Writer, prefix: str, why: str, summary: str | None, *, everywhere: bool) -> Outcome:
+    from git_lifeline.ledger import read
+
     catalog = writer.ledger.catalog
     target = catalog.current(prefix)
     summary = summary or clip(f"Retracted: {redact(target.summary)}", 200)

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable
 from contextlib import closing
-from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 from git_lifeline.errors import InvalidInput
 from git_lifeline.git.objects import Objects
@@ -25,8 +25,7 @@ _TEAM_KEYS = WORKFLOW, VIEW, DEFAULT_BRANCH, EXEMPT_PATHS, EXEMPT_AUTHORS, EDIT_
 _TRUSTED_KEYS = TRUNKS, APPROVE_ON_MERGE, RECORDS
 
 
-@dataclass(frozen=True, slots=True)
-class Settings:
+class Settings(NamedTuple):
     """A team's setting has the clone's own value, else the work tree's, else the default branch's.
 
     Those that say who may write to the ledger come from the default branch alone. Each file is read when it
@@ -51,17 +50,17 @@ class Settings:
     @classmethod
     def at(cls, repo: Repo, commit: str | None) -> "Settings":
         """With the team's settings as `commit` has them, or with None as the default branch does."""
-        team = Config(repo, ["--blob", f"{commit}:{TEAM_CONFIG}"]) if commit else cls.of(repo).trusted()
+        team = repo.team_config_at(commit) if commit else cls.of(repo).trusted()
         return cls(repo.config, team, lambda: team)
 
-    def _team_source(self, key: str) -> Config:
+    def _team_config_with(self, key: str) -> Config:
         return self.team if self.team.get_all(key) else self.trusted()
 
-    def _source(self, key: str) -> Config:
-        return self.own if self.own.get_all(key) else self._team_source(key)
+    def _config_with(self, key: str) -> Config:
+        return self.own if self.own.get_all(key) else self._team_config_with(key)
 
     def _list(self, key: str) -> list[str]:
-        return list(filter(None, self._source(key).get_all(key)))
+        return list(filter(None, self._config_with(key).get_all(key)))
 
     @property
     def has_workflow(self) -> bool:
@@ -69,11 +68,11 @@ class Settings:
 
     @property
     def workflow(self) -> str:
-        return self._source(WORKFLOW).choice(WORKFLOW, WORKFLOWS)
+        return self._config_with(WORKFLOW).choice(WORKFLOW, WORKFLOWS)
 
     @property
     def view(self) -> str:
-        own, team = self.own.choice(VIEW, VIEW_MODES), self._team_source(VIEW)
+        own, team = self.own.choice(VIEW, VIEW_MODES), self._team_config_with(VIEW)
         if self.own.get(VIEW) and not self.has_workflow:
             return own
         teams = team.choice(VIEW, VIEW_MODES) if team.get(VIEW) else USUAL_VIEW[self.workflow]
@@ -82,7 +81,7 @@ class Settings:
 
     @property
     def edit_hook(self) -> str:
-        return self._source(EDIT_HOOK).choice(EDIT_HOOK, ("hold", "inform", "off"))
+        return self._config_with(EDIT_HOOK).choice(EDIT_HOOK, ("hold", "inform", "off"))
 
     @property
     def also(self) -> list[str]:

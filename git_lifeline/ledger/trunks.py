@@ -6,7 +6,6 @@ Whatever is checked out may be a stranger's, so nothing here goes by HEAD or by 
 from contextlib import closing, suppress
 from functools import cached_property
 
-from git_lifeline.files import peek
 from git_lifeline.git import refs, worktree
 from git_lifeline.git import remote as remotes
 from git_lifeline.git.history import is_ancestor
@@ -24,7 +23,7 @@ class Trunks:
 
     @cached_property
     def default_name(self) -> str | None:
-        return remotes.default_branch(self._repo, self.remote)
+        return remotes.default_branch(self._repo, self.remote, self._objects.find)
 
     @cached_property
     def _remotes(self) -> list[str]:
@@ -49,14 +48,11 @@ class Trunks:
     @cached_property
     def config(self) -> Config:
         """The team's settings as the default branch has them."""
-        repo = self._repo
+        text = b""
         with suppress(GitError, BadObject):  # A partial clone may be unable to fetch it.
-            for tip in reversed(self.default_tips):
-                if blob := self._objects.find(f"{tip}:{TEAM_CONFIG}"):
-                    if self._objects.read(blob).decode(errors="replace") == peek(repo.root / TEAM_CONFIG):
-                        return repo.team_config
-                    return Config(repo, ["--blob", blob])
-        return Config(repo, None)
+            blobs = (self._objects.find(f"{tip}:{TEAM_CONFIG}") for tip in reversed(self.default_tips))
+            text = next(map(self._objects.read, filter(None, blobs)), b"")
+        return Config(self._repo, lambda: text)
 
     @cached_property
     def tips(self) -> list[str]:

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from git_lifeline.errors import InvalidInput
 from git_lifeline.model.patterns import Pattern, Trial
 from git_lifeline.model.sources import Source
 
 
-@dataclass(frozen=True, slots=True)
-class Draft:
+class Draft(NamedTuple):
     """An entry to be, as typed: ids may be prefixes, and parents are chosen if there are none."""
 
     kind: str

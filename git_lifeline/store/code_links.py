@@ -3,7 +3,7 @@
 import json
 from collections.abc import Collection
 
-from git_lifeline.model import blob, globs
+from git_lifeline.model import adr, blob, globs
 from git_lifeline.model import record as records
 from git_lifeline.model.branch import TOOL
 from git_lifeline.model.entry import Entry, with_masks
@@ -67,7 +67,9 @@ def written_among(catalog: Catalog, paths: Collection[str], since: int, until: i
 
 
 def first_entry_time(catalog: Catalog) -> int | None:
-    time: int | None = catalog.db.one("SELECT micros / 1000000 FROM entries ORDER BY rank LIMIT 1")
+    """Imported records do not count: they may be years older, and say nothing of commits or of code."""
+    query = "SELECT micros / 1000000 FROM entries WHERE +author NOT IN (?, ?) ORDER BY rank LIMIT 1"
+    time: int | None = catalog.db.one(query, adr.AUTHOR, TOOL)
     return time
 
 

@@ -46,8 +46,6 @@ class Suggestion:
 
 def suggest(ledger: Ledger) -> list[Suggestion]:
     repo, catalog = ledger.repo, ledger.catalog
-    if not (repo.work_tree or worktree.head(repo)):
-        return []
     entries = [catalog.entry(row.id) for row in catalog.in_force("decision")]
     records = {entry.id: file for entry in entries if adr.is_linked(entry) and (file := adr.file_of(entry))}
     addresses = [remotes.address(repo, remote) or "" for remote in remotes.remotes(repo)]

@@ -97,7 +97,7 @@ class RangeReport:
 
 
 def why_range(ledger: Ledger, revisions: str, import_records: ImportRecords) -> RangeReport:
-    verdict, span = guard_range(ledger.repo, ledger.reporter, revisions), Span(ledger, revisions)
+    verdict = guard_range(ledger, span := Span.named(ledger, revisions))
     commits = history.log(ledger.repo, span.revisions)
     if not commits:
         return RangeReport(span.base, span.tip, 0, [], [], [], ledger.name)

@@ -12,7 +12,7 @@ from functools import partial
 from git_lifeline.errors import InvalidInput
 from git_lifeline.git import history
 from git_lifeline.git.history import is_ancestor
-from git_lifeline.git.repo import TEAM_CONFIG, Config
+from git_lifeline.git.repo import Config
 from git_lifeline.ledger.open import Ledger
 from git_lifeline.ledger.settings import RECORDS
 from git_lifeline.model.branch import TOOL
@@ -86,7 +86,7 @@ def preview(ledger: Ledger, base: str | None, tip: str) -> list[str]:
     from git_lifeline.importing.records.importer import Reading, import_at
 
     ids: list[str] = []
-    for source in sources(ledger, Config(ledger.repo, ["--blob", f"{tip}:{TEAM_CONFIG}"])):
+    for source in sources(ledger, ledger.repo.team_config_at(tip)):
         start = base if source in sources(ledger) else None
         is_changed = partial(_differs, ledger, tip, start)
         if tree_at(ledger, tip, source) and is_changed(source):

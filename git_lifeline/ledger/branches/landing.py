@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 from git_lifeline.errors import InvalidInput
 from git_lifeline.git import history
+from git_lifeline.git.objects import BadObject
 from git_lifeline.git.repo import TEAM_CONFIG, Config
 from git_lifeline.ledger import intake
 from git_lifeline.ledger.branches import checkpoints, sharing, tickets
@@ -164,8 +165,8 @@ def _merges(ledger: Ledger, tip: str, earlier_tips: Iterable[str]) -> Callable[[
     @cache
     def is_set_in(config: str) -> bool:
         try:
-            return Config(repo, ["--blob", config]).flag(APPROVE_ON_MERGE)
-        except InvalidInput:
+            return Config(repo, partial(ledger.objects.read, config)).flag(APPROVE_ON_MERGE)
+        except (InvalidInput, BadObject):
             return False
 
     def merge_of(path: str) -> Merge:

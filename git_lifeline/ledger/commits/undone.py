@@ -63,8 +63,14 @@ def _touches_reverted_lines(repo: Repo, head: str, new: Sequence[Commit], before
 
 
 def find_reverts(ledger: Ledger, revisions: Sequence[str]) -> list[Commit]:
-    since = max((code_links.first_entry_time(ledger.catalog) or 0) - BRANCH_SECONDS, 0)
-    options = *_LIKE_A_REVERT, "--topo-order", f"-{_MAX_REVERTS}", f"--max-age={since}"
+    if (first := code_links.first_entry_time(ledger.catalog)) is None:
+        return []
+    options = (
+        *_LIKE_A_REVERT,
+        "--topo-order",
+        f"-{_MAX_REVERTS}",
+        f"--max-age={max(first - BRANCH_SECONDS, 0)}",
+    )
     return list(filter(is_revert, history.log(history.offline(ledger.repo), revisions, *options)))
 
 
