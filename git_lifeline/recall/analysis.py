@@ -102,7 +102,8 @@ def stem(word: str) -> str:
 
 def beginnings(terms: Iterable[str]) -> tuple[str, ...]:
     """Return how the words with these stems begin. Testing that is far quicker than stemming a word."""
-    return tuple({term[: max(1, len(term) - 2)] for term in terms})
+    # Stemming changes at most the last two letters that it keeps. "dying" gives "die".
+    return tuple({term[: max(len(term) - 2, 1 if term.endswith("ie") else 2)] for term in terms})
 
 
 @lru_cache(maxsize=1 << 14)

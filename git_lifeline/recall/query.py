@@ -7,6 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from functools import cache
 from git_lifeline.recall import languages
 from git_lifeline.recall.analysis import Token, beginnings, spellings, stem, tokens
 from git_lifeline.recall.lookup import IndexLookup
@@ -62,7 +63,7 @@ def concepts(query: str, index: IndexLookup, groups: list[Group]) -> list[Concep
         for word, phrase in _equivalents(words, groups):
             same[word].setdefault(phrase, SYNONYM)
         words = words[:_MOST_WORDS]
-        for word, phrase in _equivalents(words, related_words(words) if may_be_english else []):
+        for word, phrase in _equivalents(words, related_words() if may_be_english else []):
             related[word].add(phrase)
         for word in set(words) - grammar - looked_up:
             looked_up.add(word)
@@ -194,7 +195,8 @@ def load_synonyms(path: Path, reporter: Reporter) -> list[Group]:
     for number, line in enumerate(text.splitlines(), 1):
         # A comment's # follows a space, unlike the one in C#.
         if content := f" {line}".expandtabs().partition(" #")[0].strip():
-            if len(group := _group(content)) > 1:
+            group = [phrase for phrase in map(_phrase, re.split("[,;=]", content)) if phrase]
+            if len(group) > 1:
                 groups.append(group)
             else:
                 reporter.notice(
@@ -204,21 +206,12 @@ def load_synonyms(path: Path, reporter: Reporter) -> list[Group]:
     return groups
 
 
-def related_words(words: Sequence[str]) -> list[Group]:
-    """Return groups of everyday and technical words. Each holds in only some of a word's senses.
-
-    Only those that may have one of `words` are parsed, as all would take longer than the search.
-    """
-    starts, text = (
-        beginnings(map(stem, words)),
-        Path(__file__).with_name("related_words.txt").read_text("utf-8"),
-    )
-    lines = (line for line in text.splitlines() if any(map(line.replace("-", "").__contains__, starts)))
-    return [_group(line) for line in lines if not line.startswith("#")]
-
-
-def _group(line: str) -> Group:
-    return list(filter(None, map(_phrase, re.split("[,;=]", line))))
+@cache
+def related_words() -> list[Group]:
+    """Return groups of everyday and technical words. Each holds in only some of a word's senses."""
+    # Our own file is plain enough to split, and `load_synonyms` would take longer than the search.
+    lines = Path(__file__).with_name("related_words.txt").read_text("utf-8").replace("-", "").splitlines()
+    return [[tuple(one.split()) for one in line.split(",")] for line in lines if line[:1].isalnum()]
 
 
 def _phrase(text: str) -> Phrase:

@@ -31,7 +31,5 @@ def test_a_very_common_related_word_is_passed_over(shelf, monkeypatch):
 def test_every_line_of_the_list_is_a_group(shelf):
     reporter = shelf()
     groups = load_synonyms(Path(query.__file__).with_name("related_words.txt"), reporter)
-    assert reporter.notices == []
-    for group in groups:
-        assert all(group in query.related_words(phrase) for phrase in group)
+    assert (groups, reporter.notices) == (query.related_words(), [])
     assert groups
