@@ -17,11 +17,14 @@ def _either(*patterns: str) -> str:
 # A sentence may name a key's first line, if no key follows.
 _NOT_PROSE = r"""(?:(?![`"'.,;:)]| [a-z]{1,15}\b)|(?=[^\0]{0,200}?[A-Za-z0-9+/]{40}))"""
 _PEM = rf" [A-Z0-9 ]{{0,30}}PRIVATE KEY(?: BLOCK)?-----{_NOT_PROSE}(?s:.*?)(?:-----END|\Z)"
+_PEM_MARK = "-----BEGIN"
+_SHORTEST_TOKEN = 20
+"""No other mark is in a shorter word. Most texts have no such word, which halves the time to check them."""
 
 # Tokens that name their vendor: what it is, its prefixes, and what follows. A prefix is looked for as plain
 # text first, so that an ordinary write compiles no pattern.
 _TOKENS = (
-    ("a private key", "-----BEGIN", _PEM),
+    ("a private key", _PEM_MARK, _PEM),
     ("a private key", "PuTTY-User-Key-File-", r"\d: (?s:.*?)(?:Private-MAC|\Z)"),
     ("a private key", "AGE-SECRET-KEY-1", r"[A-Z0-9]{58}"),
     ("a signed web token", "eyJ", r"[\w-]{10,500}+\.eyJ[\w-]{7,}+\.[\w-]{20}"),
@@ -311,8 +314,9 @@ def _spans(text: str) -> Iterator[tuple[str, tuple[int, int]]]:
 
 
 def _candidates(text: str) -> Iterator[tuple[str, tuple[int, int]]]:
-    for what, mark, pattern in _VENDORS:
-        if mark in text:
+    long_words = " ".join(word for word in text.split() if len(word) >= _SHORTEST_TOKEN)
+    for what, mark, pattern in _VENDORS if long_words or _PEM_MARK in text else ():
+        if mark in (text if mark == _PEM_MARK else long_words):
             for found in re.finditer(_START + pattern, text, re.ASCII):
                 if what == "a private key" or not re.search(_SAMPLE, found[0]):
                     yield what, found.span()

@@ -58,7 +58,8 @@ def _is_fork(ledger: Ledger) -> bool:
 
 def deliver(ledger: Ledger, items: Sequence[Item], *, keep_clean: bool = False) -> None:
     """Write new items to the work tree: as tickets, in the view, or in the outbox where refs cannot go."""
-    places = [ledger.catalog.waits_in(item.value.id) for item in items]
+    any_waits = ledger.catalog.any_waits()
+    places = [ledger.catalog.waits_in(item.value.id) if any_waits else None for item in items]
     has_entries = any(
         isinstance(item.value, Entry) and not place for item, place in zip(items, places, strict=True)
     )

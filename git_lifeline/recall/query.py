@@ -3,11 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from functools import cache
 from git_lifeline.recall import languages
 from git_lifeline.recall.analysis import Token, beginnings, spellings, stem, tokens
 from git_lifeline.recall.lookup import IndexLookup

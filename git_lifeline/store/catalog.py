@@ -181,6 +181,11 @@ class Catalog:
         place: str | None = self.db.one(query, id_)
         return place
 
+    def any_waits(self) -> bool:
+        query = """SELECT EXISTS (SELECT 1 FROM entries WHERE waits_in NOTNULL)
+            OR EXISTS (SELECT 1 FROM records WHERE waits_in NOTNULL)"""
+        return bool(self.db.one(query))
+
     def lacks(self, item: Item, waits_in: str | None = None) -> bool:
         """Whether storing `item`, shared or to wait in that place, would change the line."""
         query, name = "SELECT waits_in, data FROM entries JOIN blobs USING (seq) WHERE id = ?", item.value.id

@@ -67,12 +67,15 @@ class _Delta(NamedTuple):
 class Line(LineState):
     """One line of one repository, for the length of one operation."""
 
+    _is_just_listed = False
+
     def open(self, tips: Mapping[str, str]) -> None:
         """Make the catalog reflect the refs, of which `tips` is a recent listing."""
         self.tips = dict(tips)
         db = Database.open(self.catalog_path)
         if db and db.get(facts.TIPS) == self.tips and not self.detached:
             self._use(db)
+            self._is_just_listed = True
         elif self.detached:
             self._use(db.in_memory() if db else Database.create(None))
             self._catch_up()
@@ -114,8 +117,11 @@ class Line(LineState):
             yield
             return
         with self.lock():
-            self.tips = self.list_tips()
             db = Database.open(self.catalog_path)
+            # A writer that came between has changed the catalog too. Any other move fails our swap.
+            if not (self._is_just_listed and db and db.get(facts.TIPS) == self.tips):
+                self.tips = self.list_tips()
+            self._is_just_listed = False
             if not db or self._outgrown(db):
                 self.gists.forget()  # A new catalog cannot tell what was redacted since the old one.
                 db = Database.create(self.catalog_path)
@@ -275,14 +281,15 @@ class Line(LineState):
         """
         best: dict[str, Item] = {}
         for item in items:
-            if item.path not in best or item.beats(best[item.path].data):
-                best[item.path] = item
+            if (path := item.path) not in best or item.beats(best[path].data):
+                best[path] = item
 
         def plan() -> Plan:
             homes: dict[str, list[Item]] = defaultdict(list)
+            is_empty = not (self.catalog.position()[1] or self.catalog.last_record())
             for path, item in best.items():
                 place = places.get(path)
-                if self.catalog.lacks(item, place):
+                if is_empty or self.catalog.lacks(item, place):
                     home = self.waiting_prefix + place if place else item.ref(self.name, self.tips)
                     homes[home].append(item)
             for ref, fault in self.skipped.items():
