@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from git_lifeline.errors import InvalidInput
-from git_lifeline.git import refs, worktree
+from git_lifeline.git import history, refs, worktree
 from git_lifeline.git.repo import TEAM_CONFIG, Repo
 from git_lifeline.importing.records import following
 from git_lifeline.ledger.open import Ledger, known_lines, split_id
@@ -981,4 +981,7 @@ class Lifeline:
 
     def is_ledger_commit(self, commit: str) -> bool:
         """Whether a commit, by its full id, stores entries of some line instead of code."""
-        return refs.any_contains(self._repo(), commit, names.LOCAL, names.TRACKING, names.WAITING)
+        repo = self._repo()
+        # Asking which refs lead to a commit of the code would walk all of its history.
+        has_format = "format" in history.listing(repo, commit, ["format"])
+        return has_format and refs.any_contains(repo, commit, names.LOCAL, names.TRACKING, names.WAITING)

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 
+from git_lifeline import files
 from git_lifeline.checks.changes import texts
 from git_lifeline.checks.findings import excerpt
 from git_lifeline.checks.matching import FORBID, MAX_FILE, File, Matcher, Rule, text_of
@@ -18,6 +19,7 @@ from git_lifeline.ledger.amend import patterns_of
 from git_lifeline.ledger.drafts import warn_of_dead_globs
 from git_lifeline.ledger.open import Ledger
 from git_lifeline.model.details import details_of
+from git_lifeline.model.digest import sha256
 from git_lifeline.model.draft import Outcome
 from git_lifeline.model.entry import Entry
 from git_lifeline.model.patterns import NOISY, Example, Pattern, Trial, check, shown
@@ -25,6 +27,9 @@ from git_lifeline.model.text import one_line
 
 COMMITS = 1000
 _EXAMPLES = 3
+
+_Past = tuple[int, int, Sequence[Example]]
+"""How many commits were replayed, in how many a pattern fired, and its first examples."""
 
 
 def try_pattern(ledger: Ledger, pattern: Pattern) -> Trial:
@@ -67,13 +72,45 @@ def _compiles(pattern: Pattern) -> bool:
 
 
 def trials(ledger: Ledger, patterns: Sequence[Pattern], tip: str = "HEAD") -> list[Trial]:
-    """One pass over the history serves them all. Nothing is fetched."""
+    """Nothing is fetched."""
     if not patterns:
         return []
     rules = Rules([Rule(FORBID, one["pattern"], one["in"]) for one in patterns], ledger.settings.record_paths)
-    matcher, repo = Matcher(rules.rules), history.offline(ledger.repo)
-    commits = history.ids(repo, [tip], "--no-merges", f"-{COMMITS}") if ledger.objects.find(tip) else []
-    applies, read = cache(rules.applies()), 0
+    past, in_comments = _past(ledger, rules, ledger.objects.find(tip)), list[str]()
+    matcher, today = Matcher(rules.rules), defaultdict[Rule, list[Example]](list)
+    for hit in matcher.hits(_files_today(ledger, matcher, rules.applies(), in_comments)):
+        today[hit.rule].append(Example("", hit.path, hit.line, hit.text))
+    if in_comments and not today and not patterns[1:]:
+        hint = "comments count only if the pattern starts with their mark, as `// @ts-ignore` does"
+        ledger.reporter.notice(f"it matches only in comments, as in {one_line(in_comments[0])}", hint=hint)
+    found = []
+    for rule, (read, fired, examples) in zip(rules.rules, past, strict=True):
+        now = today[rule]
+        spread = _first(now[:: len(now) // _EXAMPLES or 1])
+        found.append(Trial(rule.pattern, read, fired, list(map(Example._make, examples)), len(now), spread))
+    return found
+
+
+def _past(ledger: Ledger, rules: Rules, tip: str | None) -> list[_Past]:
+    """Kept until the tip moves: a pattern is tried, proposed and reviewed, and a replay takes seconds."""
+    repo, file = ledger.repo, ledger.folder / "trials-1.json"
+    stamp = [tip, rules.records, repo.shallow_edge()]
+    known: dict[str, _Past] = files.read_cache(file, stamp) or {}
+    keys = {rule: sha256(ascii((rule.pattern, rule.scope)).encode()) for rule in rules.rules}
+    if new := [rule for rule in rules.rules if keys[rule] not in known]:
+        commits = history.ids(history.offline(repo), [tip], "--no-merges", f"-{COMMITS}") if tip else []
+        read, examples = _replay(ledger, rules._replace(rules=new), commits)
+        known |= {keys[rule]: (read, len(examples[rule]), _first(examples[rule])) for rule in new}
+        if read < len(commits) - repo.is_shallow:
+            ledger.reporter.notice(f"only {read:,} commits could be replayed, as this clone lacks some files")
+        elif not ledger.detached:
+            files.write_cache(file, stamp, known)
+    return [known[keys[rule]] for rule in rules.rules]
+
+
+def _replay(ledger: Ledger, rules: Rules, commits: Sequence[str]) -> tuple[int, dict[Rule, list[Example]]]:
+    """How many commits could be read, and a line from each in which a rule fires."""
+    matcher, applies, read = Matcher(rules.rules), cache(rules.applies()), 0
     examples: dict[Rule, list[Example]] = defaultdict(list)
 
     def may_match(patch: bytes, signs: bytes) -> bool:
@@ -82,34 +119,19 @@ def trials(ledger: Ledger, patterns: Sequence[Pattern], tip: str = "HEAD") -> li
             lines = lines.replace(b"\n%c" % sign, b"\n")
         return matcher.may_match(lines.replace(b"\xef\xbb\xbf", b"")) or b".ipynb\n" in patch
 
-    patches = diffs.patches(repo, commits, MAX_FILE)
+    patches = diffs.patches(history.offline(ledger.repo), commits, MAX_FILE)
     for commit, patch in ledger.reporter.track(patches, "Replaying commits", len(commits)):
         read += 1
         if may_match(patch, b"+"):
-            parts = diffs.files_in(patch)
             changes = [
                 one
-                for one, lines in parts
+                for one, lines in diffs.files_in(patch)
                 if (one.path.endswith(".ipynb") or may_match(lines, b"+-")) and applies(one.path)
             ]
             hits = [hit for hit in matcher.hits(texts(ledger, changes, [])) if not hit.waived]
             for hit in {hit.rule: hit for hit in reversed(hits)}.values():
                 examples[hit.rule].append(Example(commit, hit.path, hit.line, hit.text))
-    if read < len(commits) - repo.is_shallow:
-        ledger.reporter.notice(f"only {read:,} commits could be replayed, as this clone lacks some files")
-    in_comments: list[str] = []
-    today: dict[Rule, list[Example]] = defaultdict(list)
-    for hit in matcher.hits(_files_today(ledger, matcher, applies, in_comments)):
-        today[hit.rule].append(Example("", hit.path, hit.line, hit.text))
-    if in_comments and not today and not patterns[1:]:
-        hint = "comments count only if the pattern starts with their mark, as `// @ts-ignore` does"
-        ledger.reporter.notice(f"it matches only in comments, as in {one_line(in_comments[0])}", hint=hint)
-    found = []
-    for rule in rules.rules:
-        past, now = examples[rule], today[rule]
-        spread = now[:: len(now) // _EXAMPLES or 1]
-        found.append(Trial(rule.pattern, read, len(past), _first(past), len(now), _first(spread)))
-    return found
+    return read, examples
 
 
 def _first(examples: Sequence[Example]) -> list[Example]:

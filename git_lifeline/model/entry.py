@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import lru_cache
 from operator import attrgetter
 from typing import Any
 
@@ -33,6 +34,7 @@ class InvalidEntry(InvalidInput):
     code = "invalid-entry"
 
 
+@lru_cache(maxsize=4096)
 def masked(path: str) -> str:
     """Enough to recognise a file once it is committed, and too little to give its name away."""
     return f"{_MASK}{sha256(path.encode(errors='replace'))[:8]}>"

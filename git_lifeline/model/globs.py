@@ -19,11 +19,13 @@ def matches(glob: str, path: str) -> bool:
     """
     if glob == "." or f"{path}/".startswith(f"{glob}/"):  # A name such as `[id].tsx` is also itself.
         return True
+    if not is_glob(glob):
+        return False
     parts, names = glob.split("/"), path.split("/")
+    if len(parts) == 1:
+        return glob == names[-1] or fnmatchcase(names[-1], glob)
     if not is_glob(parts[-1]):
         parts.append("**")
-    elif len(parts) == 1:
-        parts.insert(0, "**")
     reached = {0}
     for part in parts:
         if part == "**":

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from functools import cache, partial
 from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from git_lifeline.errors import InvalidInput
 from git_lifeline.git.repo import Repo
@@ -20,11 +20,12 @@ from git_lifeline.model.row import Row
 from git_lifeline.model.text import marked, short_ids
 from git_lifeline.recall import models
 from git_lifeline.recall.corpus import Document
-from git_lifeline.recall.search import Searcher
-from git_lifeline.recall.snippet import snippet, terms_in
 from git_lifeline.report import Reporter
 from git_lifeline.store import names
 from git_lifeline.store.catalog import Catalog
+
+if TYPE_CHECKING:
+    from git_lifeline.recall.search import Searcher
 
 _DEMOTION = 0.6
 _MOST_WEAK = 3
@@ -84,7 +85,9 @@ class _Corpus:
             yield Document(entry.id, entry.summary, _ID_LINE.sub("", entry.body))
 
 
-def searcher(ledger: Ledger, *, rebuild: bool = False) -> Searcher:
+def searcher(ledger: Ledger, *, rebuild: bool = False) -> "Searcher":
+    from git_lifeline.recall.search import Searcher
+
     root = ledger.repo.work_tree
     return Searcher(
         None if ledger.detached else ledger.folder,
@@ -105,6 +108,8 @@ def reindex(ledger: Ledger) -> int:
 def recall(
     ledger: Ledger, query: str, k: int, kind: str | None = None, thread: str | None = None, weak: bool = False
 ) -> list[Hit]:
+    from git_lifeline.recall.snippet import snippet, terms_in
+
     if k < 1:
         raise InvalidInput("k must be at least 1", hint="it is the number of results wanted")
     catalog, marks = ledger.catalog, cache(Marker(ledger).marks)

@@ -81,8 +81,9 @@ def first_link_time(catalog: Catalog) -> int:
 def imported_times(catalog: Catalog) -> tuple[int, int] | None:
     """Of the first and the last entry that names no path, and does not say where it was written."""
     query = """SELECT min(micros) / 1000000, max(micros) / 1000000 FROM entries
-        WHERE author != ? AND id NOT IN (SELECT id FROM links WHERE how IN ('commit', 'changed', 'path'))"""
-    first, last = catalog.db.sql(query, (TOOL,)).fetchone()
+        WHERE author NOT IN (?, ?)
+        AND id NOT IN (SELECT id FROM links WHERE how IN ('commit', 'changed', 'path'))"""
+    first, last = catalog.db.row(query, adr.AUTHOR, TOOL)
     return None if first is None else (first, last)
 
 

@@ -129,6 +129,11 @@ def sources_table(work):
         print(f"| `{' '.join(command[:2])}` | {cited / plain:.2f} |", flush=True)
 
 
+def first_trial(repo, pattern):
+    (repo / ".git/lifeline/lines/ledger/trials-1.json").unlink(missing_ok=True)
+    return cost(repo, [*US, "check", "--try", pattern])
+
+
 def trial_table(work, source):
     git(work, "clone", "-q", "--shared", source, repo := work / "real")
     log = ["sh", "-c", "git log -p --no-merges -1000 >/dev/null"]
@@ -139,9 +144,7 @@ def trial_table(work, source):
         r"\bTODO\b",
         r"\bimport\b",
     ):
-        (theirs, _), (ours, _) = in_turn(
-            lambda: cost(repo, log), lambda pattern=pattern: cost(repo, [*US, "check", "--try", pattern])
-        )
+        (theirs, _), (ours, _) = in_turn(partial(cost, repo, log), partial(first_trial, repo, pattern))
         fired = Lifeline.open(repo).try_pattern(pattern).fired
         print(f"| `{pattern}` | {fired} | {ours:.2f} / {theirs:.2f} s = {ours / theirs:.1f} |", flush=True)
     print(f"\n`learn` takes {cost(repo, [*US, 'learn'])[0]:.1f} s.")

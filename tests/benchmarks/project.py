@@ -42,7 +42,8 @@ def busiest_file(repo):
 
 def last_commits(repo):
     """The shortest range that ends at HEAD and has RANGE commits."""
-    ranges = (f"{git(repo, 'rev-parse', f'HEAD~{back}').strip()}...HEAD" for back in range(1, RANGE + 1))
+    tip, *bases = git(repo, "rev-list", "--first-parent", f"-{RANGE + 1}", "HEAD").split()
+    ranges = (f"{base}...{tip}" for base in bases)
     return next(one for one in ranges if int(git(repo, "rev-list", "--count", one)) >= RANGE)
 
 
@@ -69,10 +70,11 @@ def start_work(repo, records, file):
     if records:
         lifeline.import_records(repo / records)
         lifeline.suggest_links(apply=True)
-    rule = {"paths": [file], "forbid": [{"pattern": r"\bimport redis\b", "in": ["*.py", file]}]}
-    decision = lifeline.log("decision", "Do without Redis", "It lost jobs in a failover.", **rule)
     git(repo, "add", "-A")
     git(repo, "commit", "-qm", "Keep a ledger\n\nLifeline: none needed")
+    rule = {"paths": [file], "forbid": [{"pattern": r"\bimport redis\b", "in": [f"*{Path(file).suffix}"]}]}
+    decision = lifeline.log("decision", "Do without Redis", "It lost jobs in a failover.", **rule)
+    git(repo, "commit", "-qam", "Record a decision")
     git(repo, "push", "-q")
     git(repo, "switch", "-qc", "topic")
     text = (repo / file).read_bytes()
@@ -195,7 +197,7 @@ def hooks(repo, file):
         return hook("tool", session, tool_name="Edit", tool_input=given)
 
     hook("start", "old"), edit("old", "x\n")
-    new_file = {"file_path": str(repo / "jobs.py"), "content": "import redis\n"}
+    new_file = {"file_path": str(repo / f"jobs{Path(file).suffix}"), "content": "import redis\n"}
     tip = git(repo, "rev-parse", "HEAD").strip()
     update = f"refs/heads/topic {tip} refs/heads/topic {'0' * len(tip)}\n"
     return {
@@ -228,6 +230,7 @@ def table(repo, records):
         row(f"`migrate` of {len(list((repo / records).glob('*.*')))} files", *import_costs(repo, records))
     id_ = start_work(repo, records, file)
     for name, run in hooks(repo, file).items():
+        run()
         row(name, *in_turn(run))
     server = Server(repo)
     with server.process:

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator
+from functools import cache
 from itertools import islice
 from urllib.parse import unquote
 
@@ -40,6 +41,7 @@ class Tracked:
         """`remotes` are the project's own addresses. A link to another project names no file here."""
         self._files, self._remotes = files, remotes
         self._sizes = Counter(folder for file in files for folder in (file, *folders_of(file)[:-1]))
+        self.is_common = cache(self._is_common)
         self._by_name = defaultdict(list)
         for file in files:
             self._by_name[posixpath.basename(file)].append(file)
@@ -48,10 +50,13 @@ class Tracked:
         """How many files it is."""
         return self._sizes[path]
 
-    def is_common(self, word: str) -> bool:
+    def _is_common(self, word: str) -> bool:
         """Whether a tenth of the paths have this word, so that it marks out none of them."""
-        paths = (path for path in self._files if word in path.lower() and word in _words(path))
-        return any(islice(paths, max(_FEW, len(self._files) // 10), None))
+        likely = [path for path in self._files if word in path.lower()]
+        most = max(_FEW, len(self._files) // 10)
+        return len(likely) > most and any(
+            islice((path for path in likely if word in _words(path)), most, None)
+        )
 
     def named_in(self, text: str, folder: str) -> Iterator[str]:
         """`folder` is where the text's own relative links start."""

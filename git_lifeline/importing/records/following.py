@@ -83,13 +83,13 @@ def _catch_up(ledger: Ledger, source: str, tip: str, progress: "Progress") -> bo
 
 def preview(ledger: Ledger, base: str | None, tip: str) -> list[str]:
     """Import into a ledger in memory what a merge of `tip` would, and return the ids of those records."""
-    from git_lifeline.importing.records.importer import Reading, import_at
-
     ids: list[str] = []
     for source in sources(ledger, ledger.repo.team_config_at(tip)):
         start = base if source in sources(ledger) else None
         is_changed = partial(_differs, ledger, tip, start)
         if tree_at(ledger, tip, source) and is_changed(source):
+            from git_lifeline.importing.records.importer import Reading, import_at
+
             with suppress(InvalidInput):
                 read = import_at(ledger, source, tip, Reading(may_replace=is_changed)).records
                 changed = (one for one in read if is_changed(one.path))
