@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from git_lifeline.git import process
 from git_lifeline.model.actor import MARKERS
 from tests.world import World
 
@@ -48,6 +49,14 @@ def isolate(monkeypatch, home):
 @pytest.fixture(autouse=True)
 def isolated(tmp_path_factory, monkeypatch):
     isolate(monkeypatch, tmp_path_factory.mktemp("home"))
+
+
+@pytest.fixture
+def git_calls(monkeypatch):
+    """The arguments of each git that this process starts."""
+    calls, spawn = [], process.spawn
+    monkeypatch.setattr(process, "spawn", lambda args, *a, **k: calls.append(args) or spawn(args, *a, **k))
+    return calls
 
 
 @pytest.fixture

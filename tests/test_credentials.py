@@ -2,11 +2,13 @@
 
 import json
 import random
+import re
 import string
 import time
 
 import pytest
 
+from git_lifeline import credentials
 from git_lifeline.credentials import find, redact
 from tests.world import SHARED_DATA
 
@@ -235,3 +237,8 @@ def test_real_decision_records_pass():
     for path in SHARED_DATA.rglob("docs.jsonl"):
         texts += ("\n".join(map(str, json.loads(line).values())) for line in path.read_bytes().splitlines())
     assert texts and not any(map(find, texts))
+
+
+def test_no_vendors_token_is_shorter_than_the_words_that_are_searched():
+    patterns = (pattern for _, mark, pattern in credentials._VENDORS if mark != credentials._PEM_MARK)
+    assert min(re._parser.parse(pattern).getwidth()[0] for pattern in patterns) >= credentials._SHORTEST_TOKEN

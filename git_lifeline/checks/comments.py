@@ -23,11 +23,12 @@ _BLOCKS = (
     "{# #}",
 )
 _MOST_LEXED = 200_000
+_MARKUP_AND_SCRIPT = (".vue", ".svelte", ".astro", ".html", ".htm")
 # Where a file's ending is not its lexer's name, or several lexers claim it.
 _LEXERS = {
     **dict.fromkeys(("ipynb", "pyi"), "python"),
     **dict.fromkeys(("mjs", "cjs", "jsx", "jsonc", "json5"), "javascript"),
-    **dict.fromkeys(("tsx", "mts", "cts", "vue", "svelte"), "typescript"),
+    **dict.fromkeys(("tsx", "mts", "cts"), "typescript"),
     **{"h": "c", "m": "objective-c", "pl": "perl", "env": "bash", "txt": "bash", "conf": "bash"},
 }
 
@@ -64,7 +65,9 @@ class Comments:
 
         lines = list(self._lines[first : last + 1])
         text = "\n".join(lines) + "\n"
-        if len(text) > _MOST_LEXED or not (lexer := _lexer(self._name)):
+        if (name := self._name).lower().endswith(_MARKUP_AND_SCRIPT):
+            name = ".html" if re.search(r"<!--|\A\s*<\w", text) else ".ts"
+        if len(text) > _MOST_LEXED or not (lexer := _lexer(name)):
             return lines
         parts, code_kinds = [], (Comment.Preproc, Comment.PreprocFile, Comment.Hashbang)
         earlier = (self._lines[at].strip() for at in range(first - 1, -1, -1))

@@ -53,6 +53,15 @@ def moves_in(repo: Repo, commits: Collection[str], similarity: int = 50) -> list
     return _parse(repo.git(*command, "--format=%H %ct", stdin=history.as_input(commits))) if commits else []
 
 
+def _visible_moves(repo: Repo, commits: Collection[str]) -> tuple[list[Move], bool]:
+    """And whether those are all. A partial clone that is offline sees at most what moved unchanged."""
+    with suppress(GitError):
+        return moves_in(repo, commits), True
+    with suppress(GitError):
+        return moves_in(repo, commits, similarity=100), False
+    return [], False
+
+
 def staged(repo: Repo) -> list[Move]:
     output = (
         repo.try_git("diff-index", "--cached", "-M", *_RENAMES.split(), "HEAD") if repo.work_tree else None
@@ -60,8 +69,11 @@ def staged(repo: Repo) -> list[Move]:
     return _parse(output or "")
 
 
-def committed(repo: Repo, head: str | None, linked_since: int) -> list[Move]:
-    """The moves that could bear on links made since then, oldest first. A clone examines each commit once."""
+def committed(repo: Repo, head: str | None, linked_since: int, *, every: bool = False) -> list[Move]:
+    """The moves that could bear on links made since then, oldest first. A clone examines each commit once.
+
+    With `every`, it raises GitError rather than miss one.
+    """
     if not head:
         return []
     # A link can be made on a branch that has yet to get a rename, and so be younger than the rename.
@@ -73,12 +85,14 @@ def committed(repo: Repo, head: str | None, linked_since: int) -> list[Move]:
         commits = history.ids(repo, [head], "--no-merges", "--topo-order", "--reverse", f"--max-age={since}")
         unseen = [commit for commit in commits if commit not in known]
         known |= {commit: [] for commit in unseen}
-        for move in moves_in(repo, unseen):
+        moves, is_whole = (moves_in(repo, unseen), True) if every else _visible_moves(repo, unseen)
+        for move in moves:
             known[move.commit].append(move)
         saved |= {"stamp": stamp, "moving": [commit for commit in commits if known[commit]]}
         with suppress(OSError):
-            files.replace(cache, json.dumps(saved).encode())
-            caches.seal(cache)
+            if is_whole:
+                files.replace(cache, json.dumps(saved).encode())
+                caches.seal(cache)
     return [Move(*move) for commit in saved["moving"] for move in known[commit]]
 
 
@@ -140,10 +154,7 @@ def history_of(repo: Repo, path: str, in_index: Sequence[Move]) -> tuple[list[Co
     while found := history.log(repo, [tip], "--remove-empty", changes=False, paths=names[-1:]):
         commits += found
         birth = found[-1].id
-        try:
-            source = _source(moves_in(repo, [birth]), names[-1])
-        except GitError:  # A partial clone may be unable to fetch the files to compare.
-            source = _source(moves_in(repo, [birth], similarity=100), names[-1])
+        source = _source(_visible_moves(repo, [birth])[0], names[-1])
         if not source or repo.try_git("rev-parse", "-q", "--verify", f"{birth}:{source}/"):
             break  # It is new, or only a part of a folder that stayed.
         names.append(source)

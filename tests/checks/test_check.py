@@ -270,6 +270,18 @@ def test_a_pattern_is_replayed_over_history(solo):
     assert "does not compile" in solo.cli("check", "--try", "(", status=1).stderr
 
 
+def test_a_replay_is_kept_until_there_is_a_new_commit(solo, git_calls):
+    solo.commit("One", {"a.py": "import redis\n"})
+    first = solo.sdk.try_pattern(REDIS)
+    git_calls.clear()
+    assert solo.sdk.try_pattern(REDIS) == first and not any("diff-tree" in call for call in git_calls)
+    assert solo.sdk.try_pattern(REDIS, ["*.js"]).fired == 0
+    solo.write("a.py", "import redis\n" * 2)
+    assert solo.sdk.try_pattern(REDIS)[1:3] == (first.commits, 1) and solo.sdk.try_pattern(REDIS).matches == 2
+    solo.commit("Two")
+    assert solo.sdk.try_pattern(REDIS).fired == 2
+
+
 def test_annotations_keep_text_as_text(solo):
     solo.decide("100% no\u202e", "One.\n::error::Two.", forbid="ghp_")
     solo.write("a,b:c.py", "t = 'ghp_" + "aB3" * 12 + "'\n")

@@ -41,6 +41,8 @@ def lines(path, text, pattern="redis"):
         ("a.sh", "# redis\nrun --redis $# redis\n", [2]),
         ("a.yml", "# redis\nimage: redis # pinned\nother: x # redis\n", [2]),
         ("a.xml", "<!--\nredis\n-->\n<redis/>\n", [4]),
+        ("a.vue", "<!-- redis -->\n<a>//x redis</a>\n<script>\n// redis\nredis()\n</script>\n", [2, 5]),
+        ("a.html", "<!--\nredis\n-->\n<script>\n/* redis\n*/\nredis() // why\n</script>\n", [7]),
         ("Dockerfile", "# redis\nFROM redis\n", [2]),
         ("requirements.txt", "# redis\nredis==5\n", [2]),
         ("a.unknown-language", "# redis\n", [1]),

@@ -21,6 +21,17 @@ def push(clone):
     return done.returncode == 0, done.stderr
 
 
+def test_each_branch_of_one_push_is_judged_by_its_own_tickets(team):
+    team.git("switch", "-qc", "strict")
+    team.decide("No Celery", "It hides failures.", forbid="import celery")
+    team.commit("Rule")
+    team.git("switch", "-qc", "other", "main")
+    team.commit(REASON, {"a.py": "import celery\n", "b.py": "import redis\n"})
+    for order in ("strict", "other"), ("other", "strict"):
+        said = team.try_git("push", "origin", *order).stderr
+        assert "b.py:1: forbidden" in said and "a.py" not in said and "no reason" not in said
+
+
 @pytest.mark.parametrize("branch", ["main", "topic"])
 def test_the_guard_blocks_as_it_is_set_to(team, branch):
     team.git("switch", "-qC", branch)

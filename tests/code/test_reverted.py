@@ -5,7 +5,6 @@ import shutil
 
 import pytest
 
-from git_lifeline.git import process
 from git_lifeline.model import when
 from tests.code.test_why import add, clock, move, text  # noqa: F401
 
@@ -268,12 +267,23 @@ def test_other_kinds_of_clone(world, project):
     assert marks(shallow) == both
 
 
-def test_current_marks_cost_no_call_to_git(project, monkeypatch):
+def test_current_marks_cost_no_call_to_git(project, git_calls):
     project.decide("Deleted", paths=["b.py"])
     project.git("rm", "-q", "b.py")
     project.commit()
     assert marks(project)
-    commands, spawn = [], process.spawn
-    monkeypatch.setattr(process, "spawn", lambda args, *a, **k: commands.extend(args) or spawn(args, *a, **k))
+    git_calls.clear()
     assert marks(project)
-    assert not {"rev-list", "log", "ls-tree", "diff-tree"} & {*commands}
+    assert not {"rev-list", "log", "ls-tree", "diff-tree"} & {word for call in git_calls for word in call}
+
+
+def test_an_old_record_does_not_send_the_search_for_reverts_back_to_its_date(project, git_calls):
+    project.commit("Record", {"adr/0001-cents.md": "# Cents\n\nStatus: Accepted\nDate: 2009-01-01\n\nWhy.\n"})
+    project.sdk.import_records(project.path / "adr")
+    commit = change(project, "a.py", "queue")
+    project.decide("Reverted")
+    revert(project, commit)
+    assert marks(project) == {"Reverted": REVERTED}
+    searches = (call for call in git_calls if "--regexp-ignore-case" in call)
+    limits = [int(word.partition("=")[2]) for call in searches for word in call if "--max-age" in word]
+    assert limits and min(limits) > when.now().timestamp() - 100 * 24 * 3600

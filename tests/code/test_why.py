@@ -341,3 +341,17 @@ def test_an_imported_entry_is_found_by_the_commit_that_added_it_to_the_view(worl
     assert found(clone, "mail.py") == found(clone, mail) == {"Send in batches": "written"}
     assert found(clone, "tidy.py") == found(clone, "app.py") == {}
     assert len(found(clone, "app.py", everything=True)) == 11
+
+
+def test_a_partial_clone_that_is_offline_follows_a_file_that_moved_unchanged(world, solo):
+    add(solo, "a.py", "gone.py")
+    solo.git("mv", "a.py", "b.py")
+    solo.git("rm", "-q", "gone.py")
+    solo.commit("Move\n\nLifeline: it reads better", {"new.py": text("new")})
+    solo.git("config", "uploadpack.allowFilter", "true")
+    partial = world.clone(solo, "partial", "--filter=blob:none", "--no-local", init=False)
+    partial.git("remote", "set-url", "origin", world.path / "nowhere")
+    partial.decide("Keep it small", paths=["b.py"])
+    found = partial.json("why", "b.py")
+    assert "Keep it small" in str(found) and "it reads better" in str(found) and "a.py" in str(found)
+    assert "Keep it small" in partial.cli("context", "--path", "b.py").stdout

@@ -1,4 +1,5 @@
 import hashlib
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -38,6 +39,12 @@ def test_inflections_share_a_term(pair):
 @pytest.mark.parametrize("word", ["dns", "tls", "https", "css", "js", "k8s", "sms", "sys"])
 def test_a_final_s_is_not_always_a_plural(word):
     assert stem(word) != stem(word[:-1])
+
+
+def test_a_word_starts_as_the_beginning_of_its_stem_says():
+    text = "".join(path.read_text("utf-8") for path in (Path(__file__).parents[2] / "docs").glob("*.md"))
+    for word in {*words(text), "dying", "skies", "idly", "ability", "sensibility", "relational"}:
+        assert word.startswith(analysis.beginnings([stem(word)]))
 
 
 def test_the_version_rises_when_analysis_changes():

@@ -7,7 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from git_lifeline import LifelineError
+from git_lifeline import LifelineError, caches
+from git_lifeline.ledger import drafts
+from git_lifeline.model.draft import Draft
 from git_lifeline.store import names
 
 MAIN = "refs/lifeline/ledger/threads/main"
@@ -133,6 +135,20 @@ def test_the_cache_restores_a_ref_whose_objects_are_gone(filled, harm):
 def test_a_lock_left_by_a_dead_git_is_cleared(filled):
     (filled.path / ".git" / f"{MAIN}.lock").touch()
     assert filled.decide("Later") in filled.ids()
+
+
+@pytest.mark.parametrize("cache", ["the same", "another"])
+def test_a_write_keeps_what_came_after_its_ledger_was_opened(solo, cache):
+    ids = [solo.decide("First")]
+    with solo.sdk._writer(allow_secret=False) as writer:
+        catalog = writer.ledger.catalog_path
+        before = catalog.read_bytes()
+        ids.append(solo.decide("Between"))
+        if cache == "another":  # As when a push, or another version, moves the ref.
+            catalog.write_bytes(before)
+            caches.seal(catalog)
+        ids.append(drafts.record(writer, Draft("note", "Last")).id)
+    assert solo.ids() == ids and solo.sdk.verify().ok
 
 
 def test_sixteen_writers_lose_nothing(solo):

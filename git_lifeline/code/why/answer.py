@@ -108,10 +108,8 @@ def _why_path(ledger: Ledger, path: str, exists: Callable[[str], bool], everythi
     """None if neither git nor the ledger has heard of the path."""
     repo, catalog, relevance = ledger.repo, ledger.catalog, Relevance(ledger.catalog)
     head, in_index = ledger.objects.find("HEAD"), renames.staged(repo)
-    past = Renames(in_index, exists)
-    with ledger.gaps.optional("renamed paths"):
-        since = code_links.first_entry_time(catalog) or int(time.time())
-        past = Renames(renames.committed(repo, head, since) + in_index, exists)
+    since = code_links.first_entry_time(catalog) or int(time.time())
+    past = Renames(renames.committed(repo, head, since) + in_index, exists)
     path = path if exists(path) else past.now(path)
     commits, former = renames.history_of(repo, path, in_index) if head else ([], [])
     if not (exists(path) or commits or code_links.to_paths(catalog, [path], [])):

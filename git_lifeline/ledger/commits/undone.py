@@ -146,7 +146,7 @@ def _find_deleted(ledger: Ledger, head: str, links: dict[str, dict[str, int]]) -
     repo = history.offline(ledger.repo)
     first = min(micros for paths in links.values() for micros in paths.values()) // 10**6
     present = history.listing(repo, head)
-    past = renames.Renames(renames.committed(repo, head, first), present.__contains__)
+    past = renames.Renames(renames.committed(repo, head, first, every=True), present.__contains__)
     names = {id_: {past.now(path, micros) for path, micros in paths.items()} for id_, paths in links.items()}
     if not (absent := set().union(*names.values()) - present):
         return {}
