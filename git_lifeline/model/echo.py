@@ -9,6 +9,7 @@ from typing import NamedTuple
 from git_lifeline.model import adr, links
 from git_lifeline.model import body as bodies
 from git_lifeline.model.checkpoint import Progress
+from git_lifeline.model.details import details_of
 from git_lifeline.model.digest import sha256
 from git_lifeline.model.entry import Entry, is_id
 from git_lifeline.model.tombstone import REDACTED, Tombstone
@@ -20,13 +21,24 @@ class Echo(NamedTuple):
     source: str
     """The redacted entry that it repeats."""
     carried: tuple[str, ...] = ()
-    """Those of its checkpoint items that came from there."""
+    """Those of its checkpoint items, or of its amended parts, that came from there."""
 
 
 def carried_items(entry: Entry) -> list[str]:
     """What the next checkpoint takes over from this one, unless it says otherwise."""
     progress = Progress.read(entry.body) if entry.kind == "checkpoint" else Progress()
     return [*progress.goal, *progress.tried]
+
+
+def is_amendment(entry: Entry) -> bool:
+    return entry.kind != "correction" and bool(details_of(entry.body).amends)
+
+
+def amended_parts(entry: Entry, *, with_summary: bool = True) -> list[str]:
+    """What `amend` copies into the next version, unless it is given anew."""
+    if entry.kind in ("correction", "relation", "checkpoint") or adr.file_of(entry):
+        return []
+    return list(filter(None, [bodies.prose(entry.body), entry.summary if with_summary else ""]))
 
 
 def fingerprint(id_: str, item: str) -> str:
@@ -36,6 +48,9 @@ def fingerprint(id_: str, item: str) -> str:
 
 def echo_in(entry: Entry, lost: Callable[[str], Tombstone | None], earlier: Iterable[str]) -> Echo | None:
     """`lost` looks up a redacted entry. `earlier` are the checkpoints that this one could carry on from."""
+    for old in filter(None, map(lost, details_of(entry.body).amends)):
+        if parts := [part for part in amended_parts(entry) if fingerprint(old.id, part) in old.carried]:
+            return Echo(old.id, tuple(parts))
     if "restores" in bodies.fields(entry.body):  # A person has chosen these words since.
         return None
     sources = filter(None, map(lost, _summaries_in(entry)))

@@ -31,7 +31,7 @@ class Tombstone(NamedTuple):
     dedup: str = ""
     """A hash of its dedup key, so that whatever wrote it does not write it again."""
     carried: Sequence[str] = ()
-    """Fingerprints of the checkpoint items that later checkpoints must not carry on."""
+    """Fingerprints of what later checkpoints, or its amended versions, must not carry on."""
     summary_kept: bool = False
     """Its summary is clean, so entries that repeat only that can stay."""
     record: str = ""

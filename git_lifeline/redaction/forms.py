@@ -22,7 +22,10 @@ _FIRST = (
     "If it is a credential, revoke it first: it may have been read already. An id is an unsalted hash,"
     " so a short secret in a known text can still be guessed from it."
 )
-_SPARING = "If the text is in no summary, goal or tried item, --spare-echoes keeps what repeats only those."
+_SPARING = (
+    "If the text is in no summary, goal or tried item, --spare-echoes keeps what repeats only those, and any"
+    " amended version with another body."
+)
 _OUT_OF_REACH = (
     "It cannot reach thread and branch names, stream events, exports, clones that never sync, or the host's"
     " unreachable objects: ask the host's administrator for `git gc --prune=now`."

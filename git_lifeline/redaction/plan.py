@@ -1,7 +1,7 @@
 """What a redaction takes out of one line, worked out without writing."""
 
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,7 +11,8 @@ from git_lifeline.model import adr, links, tombstone
 from git_lifeline.model import body as bodies
 from git_lifeline.model import record as records
 from git_lifeline.model.checkpoint import Progress
-from git_lifeline.model.echo import carried_items, fingerprint
+from git_lifeline.model.details import details_of
+from git_lifeline.model.echo import amended_parts, carried_items, fingerprint, is_amendment
 from git_lifeline.model.entry import Entry
 from git_lifeline.model.tombstone import Tombstone
 from git_lifeline.store import names
@@ -67,7 +68,8 @@ def plan(
 ) -> EchoSearch:
     """`ids` need not be in this line. `elsewhere` are those that other lines lose.
 
-    To `spare` is to keep the entries that repeat only a summary, or a goal or tried item.
+    To `spare` is to keep the entries that repeat only a summary, or a goal or tried item, and the amended
+    versions that have another body.
     """
     catalog = ledger.catalog
     search, proposed = EchoSearch(catalog, elsewhere), _proposed_entries(catalog)
@@ -76,12 +78,48 @@ def plan(
         if not tombstone.lost_in(entry):
             search.add(entry, _tombstone(ledger, entry, clean, spare))
     for id_, target in list(search.targets.items()):
-        for twin in _said_again(catalog, target.entry):
+        versions = _versions(catalog, proposed, target.entry)
+        same = (one for one in versions if not spare or _has_prose_of(one, target.entry))
+        for twin in (*same, *_said_again(catalog, target.entry)):
             if twin.id not in search.targets:
                 search.add(twin, _tombstone(ledger, twin, clean, spare), id_)
     search.look_at(catalog.promoted())
     search.run()
     return search
+
+
+def _versions(catalog: Catalog, proposed: Mapping[str, Entry], entry: Entry) -> list[Entry]:
+    """Its earlier and later versions, recorded or proposed, and those that forked from them."""
+    amendments = list(filter(is_amendment, [*mentioning(catalog, '"amends"'), *proposed.values()]))
+    families = [{one.id, *details_of(one.body).amends} for one in amendments]
+    ids = {entry.id}
+    while more := {id_ for family in families if not ids.isdisjoint(family) for id_ in family} - ids:
+        ids |= more
+    held = (catalog.entry(id_) if catalog.blob(id_) else proposed.get(id_) for id_ in sorted(ids))
+    return [one for one in held if one and not tombstone.lost_in(one)]
+
+
+def _has_prose_of(version: Entry, entry: Entry) -> bool:
+    return bodies.prose(version.body) == bodies.prose(entry.body) != ""
+
+
+def latest_version(catalog: Catalog, search: EchoSearch, id_: str) -> str:
+    """Of those that go with an entry, the one whose place a clean version takes."""
+    if catalog.tombstone(id_):  # An interrupted run may have written the clean version already.
+        heirs = (bodies.fields(catalog.entry(heir).body) for heir in catalog.successors(id_) if heir != id_)
+        return next((fields["restores"] for fields in heirs if "restores" in fields), id_)
+    if catalog.blob(id_):
+        return latest if (latest := catalog.current(id_).id) in search.targets else id_
+    pending = (record.entries[0] for record in catalog.pending() if record.id in search.targets)
+    return next((one.id for one in pending if id_ in details_of(one.body).amends), id_)
+
+
+def other_record_versions(catalog: Catalog, search: EchoSearch) -> list[str]:
+    """These stay: one of them may be what the file says once the text is taken out of it."""
+    going = (target.entry for target in search.targets.values() if target.is_recorded)
+    records = {(file, adr.part_of(entry)) for entry in going if (file := adr.file_of(entry))}
+    others = (one for file, _ in records for one in mentioning(catalog, file) if one.id not in search.targets)
+    return sorted({one.id for one in others if (adr.file_of(one), adr.part_of(one)) in records})
 
 
 def _said_again(catalog: Catalog, entry: Entry) -> list[Entry]:
@@ -99,11 +137,13 @@ def _tombstone(ledger: Ledger, entry: Entry, clean: Wording | None, spare: bool)
     # What it had from an earlier checkpoint stays there anyway.
     staying = {item for parent in parents for item in carried_items(parent)}
     staying.update(*Progress.read(clean.body if clean else "").sections().values())
-    carried = {fingerprint(entry.id, item) for item in carried_items(entry) if item not in staying}
+    is_summary_kept = spare or bool(clean and clean.summary == entry.summary)
+    carried = [] if spare else [item for item in carried_items(entry) if item not in staying]
+    carried += amended_parts(entry, with_summary=not is_summary_kept)
     return Tombstone.of(entry)._replace(
         paths=project_paths(ledger, entry),
-        carried=() if spare else sorted(carried),
-        summary_kept=spare or bool(clean and clean.summary == entry.summary),
+        carried=sorted({fingerprint(entry.id, item) for item in carried}),
+        summary_kept=is_summary_kept,
         record=(adr.file_of(entry) or "") if adr.is_linked(entry) else "",
     )
 

@@ -15,6 +15,7 @@ from git_lifeline.model import secrets
 from git_lifeline.model.actor import Actor
 from git_lifeline.model.draft import Outcome, tidy_body, tidy_line
 from git_lifeline.model.entry import HUMAN
+from git_lifeline.model.text import short_ids
 from git_lifeline.redaction import find, plan, remains, successor
 from git_lifeline.redaction.plan import Removal, Wording
 from git_lifeline.report import Reporter
@@ -73,7 +74,11 @@ class Redactor:
                 if search.targets or name in homes.values():
                     touched.append(name)
                 if clean and name in homes.values():
-                    result.clean = successor.clean_version(Writer(ledger, self._actor), min(homes), clean)[0]
+                    latest = plan.latest_version(ledger.catalog, search, min(homes))
+                    result.clean = successor.clean_version(Writer(ledger, self._actor), latest, clean)[0]
+                if versions := plan.other_record_versions(ledger.catalog, search):
+                    message = f"other versions of that record stay: {short_ids(versions)}"
+                    reporter.notice(message, hint="`git lifeline redact --find -` tells which have the text")
         if dry_run:
             return result
         # The others go first, so that their tombstones have this person's name and reason.
@@ -84,7 +89,7 @@ class Redactor:
                     search = plan.plan(ledger, homes, going, clean, spare_echoes)
                     values = search.tombstones(writer.author, why)
                     if clean and name in homes.values():
-                        values += successor.clean_version(writer, min(homes), clean, going)[1]
+                        values += successor.clean_version(writer, latest, clean, going)[1]
                     write.store(ledger, values)
                 announce(ledger)
         for name in [one.name for one in each_ledger(repo, reporter) if one.catalog.has_tombstones()]:

@@ -12,6 +12,7 @@ from git_lifeline.ledger.write import Writer
 from git_lifeline.model import body as bodies
 from git_lifeline.model import when
 from git_lifeline.model.branch import pending_of
+from git_lifeline.model.details import details_of, with_details
 from git_lifeline.model.draft import Outcome
 from git_lifeline.model.entry import Entry
 from git_lifeline.model.record import PROPOSAL, Record
@@ -79,9 +80,10 @@ def _in_place_of(
     """`entry`, under a new id, and ranked just after the redacted one. A `proposal` is proposed again."""
     catalog = writer.ledger.catalog
     body = bodies.without_last_field(entry.body, "restores")
+    details = details_of(body)._replace(amends=())  # Or it would be an echo of its redacted versions.
     if (row := catalog.find(id_)) and not row.pending:
         body = bodies.without_last_field(body, "pending")
-    body = bodies.with_last_field(body, "restores", id_)
+    body = with_details(bodies.with_last_field(body, "restores", id_), details)
     new = replace(entry, body=body, ts=entry.ts + timedelta(microseconds=1), dedup_key=None, id="")
     Gate(writer.ledger, Source.WRITE, allow_secret=writer.allow_secret).admit([new])
     facts = new.id, new.kind, new.summary

@@ -9,7 +9,7 @@ from git_lifeline.model import record as records
 from git_lifeline.model import tombstone, when
 from git_lifeline.model.branch import TOOL
 from git_lifeline.model.checkpoint import Progress
-from git_lifeline.model.echo import Echo, echo_in, fingerprint
+from git_lifeline.model.echo import Echo, echo_in, fingerprint, is_amendment
 from git_lifeline.model.entry import Entry
 from git_lifeline.model.origin import origins
 from git_lifeline.model.record import APPROVED, PROPOSAL, REJECTED, Record
@@ -21,7 +21,8 @@ from git_lifeline.store.item import Item, entries_of
 from git_lifeline.store.state import LineState
 
 _NEIGHBOURS = """SELECT child FROM edges WHERE parent = ?1 UNION SELECT id FROM entries WHERE successor = ?1
-    UNION SELECT id FROM entries WHERE pin = ?1 UNION SELECT id FROM entries WHERE thread = ?1"""
+    UNION SELECT id FROM entries WHERE pin = ?1 UNION SELECT id FROM entries WHERE thread = ?1
+    UNION SELECT id FROM links WHERE name = ?1 AND how = 'amends'"""
 
 
 class Target(NamedTuple):
@@ -157,6 +158,7 @@ def among_arrivals(line: LineState, arrived: Sequence[Item], *, is_large: bool) 
     search.look_at(catalog.promoted() if is_news else (entry.id for entry in entries if origins(entry.body)))
     if len(arrived) < catalog.count():  # Otherwise every tombstone is among them, and has led to its echoes.
         search.look_at(entry.id for entry in entries if entry.kind in ("correction", "note", "checkpoint"))
+        search.look_at(entry.id for entry in entries if is_amendment(entry))
         proposals = {record.id for record in catalog.records(records.REDACTED)}
         search.look_at(item.value.id for item in arrived if item.value.id in proposals)
     search.run([item.value for item in arrived if isinstance(item.value, Record)])

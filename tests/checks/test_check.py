@@ -319,12 +319,6 @@ def test_the_manuals_recipe_for_pre_commit(decided):
     decided.git("commit", "-qam", "Postgres")
 
 
-def test_redacting_takes_out_an_amendments_copy_of_the_summary(decided):
-    decided.sdk.amend(decided.rule, summary="Jobs in SQL")
-    decided.sdk.redact(decided.rule, "A secret.")
-    assert "Queue in Postgres" not in decided.cli("history", "--all").stdout
-
-
 def test_a_trial_reads_crlf_and_says_when_it_matches_only_comments(solo):
     solo.commit("Add", {"a.py": "import q\r\n", "b.ts": "/**\n * @internal\n */\n"})
     assert solo.sdk.try_pattern("^import q$").fired == solo.sdk.try_pattern(r"\* @internal").fired == 1

@@ -1,0 +1,85 @@
+"""`amend` copies an entry's words into its next version, so a redaction has to take both."""
+
+import pytest
+
+from tests.traces import SECRET, is_shown, traces
+from tests.world import sync
+
+WHY = f"The customer {SECRET} complained of locks."
+CLEAN = {"summary": "Read from the replica", "body": "A customer complained of locks."}
+
+
+def versions(clone):
+    first = clone.decide("Use the replica", WHY)
+    second = clone.sdk.amend(first, forbid="primaryDb").id
+    return first, second, clone.sdk.amend(second, body=f"{WHY} Twice.").id
+
+
+@pytest.mark.parametrize("named", range(3))
+def test_every_version_goes_whichever_is_named(solo, named):
+    solo.sdk.redact(versions(solo)[named], "It names a customer.")
+    assert not is_shown(solo) and solo.decisions() == []
+    assert solo.sdk.purge().ok and traces(solo) == [] and solo.sdk.verify().ok
+
+
+@pytest.mark.parametrize("named", range(3))
+def test_a_clean_version_takes_the_latest_ones_place_once(solo, named):
+    ids = versions(solo)
+    solo.sdk.pin(ids[-1])
+    clean = solo.sdk.redact(ids[named], "It names a customer.", **CLEAN).clean
+    assert not is_shown(solo) and solo.decisions() == [CLEAN["summary"]] and solo.sdk.show(clean.id).pinned
+    again = solo.sdk.redact(ids[named], "It names a customer.", **CLEAN).clean
+    assert (again.status, again.id) == ("duplicate", clean.id)
+
+
+def test_sparing_keeps_the_version_that_was_amended_to_be_clean(solo):
+    first = solo.decide("Use the replica", WHY)
+    copy = solo.sdk.amend(first, paths=["db"]).id
+    clean = solo.sdk.amend(copy, body=CLEAN["body"]).id
+    solo.sdk.redact(first, "It names a customer.", spare_echoes=True)
+    assert not is_shown(solo) and not solo.sdk.show(clean).superseded
+
+
+def test_a_summary_goes_from_the_correction_that_amended_it(solo):
+    first = solo.decide(f"Refund {SECRET}")
+    solo.sdk.amend(first, summary="Refund the customer")
+    solo.sdk.redact(first, "It names a customer.")
+    assert not is_shown(solo)
+
+
+@pytest.mark.parametrize("agent", ["human", "codex"])
+@pytest.mark.parametrize("change", [{"summary": "Read elsewhere"}, {"body": f"{WHY} Twice."}])
+def test_an_amendment_that_arrives_later_goes_too(laptop, desktop, agent, change):
+    first = laptop.decide("Use the replica", WHY)
+    sync(laptop, desktop)
+    desktop.sdk.acting_as(agent).amend(first, **change)
+    laptop.sdk.redact(first, "It names a customer.")
+    sync(desktop, laptop)
+    assert not is_shown(laptop) and not is_shown(desktop) and laptop.ids() == desktop.ids()
+
+
+@pytest.mark.parametrize("named", range(2))
+def test_an_amended_proposal(solo, named):
+    agent = solo.sdk.acting_as("codex")
+    ids = [first := agent.log("decision", "Use the replica", WHY).id, agent.amend(first, forbid="primary").id]
+    solo.sdk.redact(ids[named], "It names a customer.", **CLEAN)
+    assert not is_shown(solo) and len(solo.sdk.review()) == 1
+
+
+def test_the_versions_can_be_restored_and_redacted_again(solo):
+    ids = versions(solo)
+    solo.sdk.redact(ids[0], "A mistake.")
+    restored = [solo.sdk.restore(id_).id for id_ in ids][-1]
+    assert solo.decisions() == ["Use the replica"] and solo.sdk.show(restored).forbid
+    solo.sdk.amend(restored, summary="Read elsewhere")
+    solo.sdk.redact(restored, "No mistake.")
+    assert solo.decisions() == []
+
+
+def test_a_records_other_versions_are_named(solo):
+    ids = []
+    for status in "Proposed", "Accepted":
+        solo.commit("Record", {"adr/0001-replica.md": f"# Use the replica\n\nStatus: {status}\n\n{WHY}\n"})
+        ids += (record.id for record in solo.sdk.import_records(solo.path / "adr").records)
+    said = solo.cli("redact", ids[1], "--why", "It names a customer.", "--yes").stderr
+    assert f"other versions of that record stay: {ids[0][:8]}" in said
