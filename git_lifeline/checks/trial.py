@@ -15,9 +15,11 @@ from git_lifeline.checks.matching import FORBID, MAX_FILE, File, Matcher, Rule, 
 from git_lifeline.checks.rules import Rules
 from git_lifeline.errors import InvalidInput
 from git_lifeline.git import diffs, history, worktree
+from git_lifeline.git.process import GitError
 from git_lifeline.ledger.amend import patterns_of
 from git_lifeline.ledger.drafts import warn_of_dead_globs
 from git_lifeline.ledger.open import Ledger
+from git_lifeline.model import globs
 from git_lifeline.model.details import details_of
 from git_lifeline.model.digest import sha256
 from git_lifeline.model.draft import Outcome
@@ -110,7 +112,9 @@ def _past(ledger: Ledger, rules: Rules, tip: str | None) -> list[_Past]:
 
 def _replay(ledger: Ledger, rules: Rules, commits: Sequence[str]) -> tuple[int, dict[Rule, list[Example]]]:
     """How many commits could be read, and a line from each in which a rule fires."""
-    matcher, applies, read = Matcher(rules.rules), cache(rules.applies()), 0
+    matcher, applies = Matcher(rules.rules), cache(rules.applies())
+    likely = _in_scope(ledger, rules, commits)
+    read = len(commits) - len(likely)
     examples: dict[Rule, list[Example]] = defaultdict(list)
 
     def may_match(patch: bytes, signs: bytes) -> bool:
@@ -119,8 +123,8 @@ def _replay(ledger: Ledger, rules: Rules, commits: Sequence[str]) -> tuple[int, 
             lines = lines.replace(b"\n%c" % sign, b"\n")
         return matcher.may_match(lines.replace(b"\xef\xbb\xbf", b"")) or b".ipynb\n" in patch
 
-    patches = diffs.patches(history.offline(ledger.repo), commits, MAX_FILE)
-    for commit, patch in ledger.reporter.track(patches, "Replaying commits", len(commits)):
+    patches = diffs.patches(history.offline(ledger.repo), likely, MAX_FILE)
+    for commit, patch in ledger.reporter.track(patches, "Replaying commits", len(likely)):
         read += 1
         if may_match(patch, b"+"):
             changes = [
@@ -132,6 +136,16 @@ def _replay(ledger: Ledger, rules: Rules, commits: Sequence[str]) -> tuple[int, 
             for hit in {hit.rule: hit for hit in reversed(hits)}.values():
                 examples[hit.rule].append(Example(commit, hit.path, hit.line, hit.text))
     return read, examples
+
+
+def _in_scope(ledger: Ledger, rules: Rules, commits: Sequence[str]) -> Sequence[str]:
+    """Those that change a folder in which a rule applies. Finding them takes a tenth as long as a replay."""
+    folders = {folder for rule in rules.rules for folder in globs.folders(rule.scope)}
+    if commits and "." not in folders and (paths := history.few(folders)):
+        with suppress(GitError):  # A partial clone may lack the trees.
+            found = history.load(history.offline(ledger.repo), commits, changes=False, paths=paths)
+            return [commit.id for commit in found]
+    return commits
 
 
 def _first(examples: Sequence[Example]) -> list[Example]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
+from itertools import takewhile
 
 EXCLUDE = ":!"
 _DOCUMENTS = (".md", ".mdx", ".markdown", ".rst", ".adoc", ".asciidoc", ".org", ".rdoc", ".textile")
@@ -36,6 +37,12 @@ def matches(glob: str, path: str) -> bool:
         if not reached:
             return False
     return len(names) in reached
+
+
+def folders(scope: Sequence[str]) -> list[str]:
+    """Plain paths that hold all that `--in` covers."""
+    wanted = (glob.split("/") for glob in scope if not glob.startswith(EXCLUDE))
+    return ["/".join(takewhile(lambda name: not is_glob(name), names)) or "." for names in wanted] or ["."]
 
 
 def in_scope(scope: Sequence[str], path: str) -> bool:

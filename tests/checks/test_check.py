@@ -270,6 +270,15 @@ def test_a_pattern_is_replayed_over_history(solo):
     assert "does not compile" in solo.cli("check", "--try", "(", status=1).stderr
 
 
+@pytest.mark.parametrize(("scope", "fired"), [("src", 1), ("src/**/*.py", 1), ("s*/*.py", 1), ("none", 0)])
+def test_a_replay_within_a_folder_counts_every_commit_and_passes_a_move(solo, scope, fired):
+    solo.commit("Outside", {"a.py": "import redis\n" + "x = 1\n" * 9})
+    solo.commit("Inside", {"src/b.py": "import redis as b\n"})
+    solo.git("mv", "a.py", "src/a.py")
+    solo.commit("Move")
+    assert solo.sdk.try_pattern(REDIS, [scope])[1:3] == (4, fired)
+
+
 def test_a_replay_is_kept_until_there_is_a_new_commit(solo, git_calls):
     solo.commit("One", {"a.py": "import redis\n"})
     first = solo.sdk.try_pattern(REDIS)

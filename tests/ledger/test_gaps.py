@@ -13,7 +13,7 @@ DERIVATIONS = {
     "git_lifeline.model.links.claims": "links to files",
     "git_lifeline.store.ingest.origins": "links to commits",
     "git_lifeline.recall.index._analyse": "words in the search index",
-    "git_lifeline.recall.hits.snippet": "matching passage",
+    "git_lifeline.recall.snippet.snippet": "matching passage",
     "git_lifeline.ledger.commits.undone.find_undone": "code marks",
     "git_lifeline.export.markup.Renderer.render": "formatting on the site",
 }
