@@ -1,5 +1,6 @@
 """The guard: refusing to push commits that have no recorded reason."""
 
+import shlex
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass, field
@@ -174,7 +175,10 @@ def _judge_update(lines: _Lines, update: Update) -> list[Unexplained]:
         return []
     trunks = lines.open().trunks
     branch = _commits(repo, tip, *trunks.tips) if trunks.tips and not trunks.has(destination) else []
-    return _judge(lines, lines.open().settings, pushed, branch, is_sent=False)
+    # A decision waits for the branch that is checked out, and would land with the wrong one.
+    source = pre_push.branch_of(repo, update)
+    switch_to = source if repo.work_tree and source != worktree.branch(repo) else None
+    return _judge(lines, lines.open().settings, pushed, branch, is_sent=False, switch_to=switch_to)
 
 
 def _forbidden(ledger: Ledger, update: Update, import_records: ImportRecords) -> list["Finding"]:
@@ -214,6 +218,7 @@ def _judge(
     branch: list[Commit],
     *,
     is_sent: bool,
+    switch_to: str | None = None,
 ) -> list[Unexplained]:
     """The `pushed` commits that lack a reason. `branch` has all of their branch's, unless that is a trunk.
 
@@ -243,9 +248,12 @@ def _judge(
     if not missing:
         return []
     tip = pushed[0].id
-    elsewhere = "" if repo.work_tree and worktree.head(repo) == tip else f" --commit {tip[:12]}"
+    elsewhere = (
+        "" if switch_to or (repo.work_tree and worktree.head(repo) == tip) else f" --commit {tip[:12]}"
+    )
     who = f" --agent {agent}" if (agent := agent_in_environment()) else ""
     fix = f'git lifeline log{who} --kind decision --summary "what" --body "why"{elsewhere}'
+    fix = f"git switch {shlex.quote(switch_to)} && {fix}" if switch_to else fix
     return [Unexplained(list(missing.values()), fix, bool(branch))]
 
 

@@ -133,7 +133,7 @@ def test_each_ref_is_judged_on_its_own(laptop, desktop):
     laptop.commit("Only ours", {".lifeline/synonyms.txt": "a, b"})
     laptop.git("pull", "-q", "--no-edit")
     assert pushes(laptop)
-    blocked = laptop.try_git("push", "origin", "bare", status=1).stderr
+    blocked = laptop.try_git("push", "origin", f"{unexplained}:refs/heads/bare", status=1).stderr
     assert f"--commit {unexplained[:12]}" in blocked and "Pulled" not in blocked
     laptop.decide("Why", commit=unexplained[:12])
     assert pushes(laptop, "origin", "bare")

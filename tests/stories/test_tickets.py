@@ -34,6 +34,16 @@ def test_log_writes_a_ticket_says_to_commit_it_and_stages_nothing(ana):
     assert ticket.name in done.stderr and ana.git("status", "--porcelain") == f"?? {OUTBOX}/"
 
 
+def test_the_guards_hint_puts_the_reason_on_the_branch_that_was_pushed(ana):
+    ana.git("switch", "-qc", "topic")
+    ana.commit("No reason", {"new.py": "1"})
+    ana.git("switch", "-q", "main")
+    run(["sh", "-c", re.search(r"hint: (git switch .*)", blocked(ana, "topic"))[1]], ana.path)
+    assert ana.sdk.history(kind="decision")[0].pending == "topic"
+    follow_hint(ana, blocked(ana, "topic"))
+    ana.git("push", "-q", "origin", "topic")
+
+
 def test_doctor_names_a_missing_ticket_and_rebuild_writes_this_branchs_again(ana):
     work(ana, "other", "Elsewhere", push=False)
     ana.git("switch", "-qc", "topic", "main")
