@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-__version__ = "0.1.0"
+__version__ = "0.3.0"
 
 # lifeline-context's names that we lack, under what does their job.
 _INSTEAD = {

@@ -187,4 +187,8 @@ def next_steps(repo: Repo, reporter: Reporter) -> list[tuple[str, str]]:
             steps.append(("git lifeline init --ci github", "Have CI refresh LIFELINE.md (or use gitlab)"))
         if new:
             steps.append((f"git add {' '.join(new)} && git commit", "Share the set-up with the team"))
+        shared = dict.fromkeys(part.file for part in agents if not part.personal)
+        if ignored := [file for file in shared if worktree.is_ignored(repo, repo.root / file)]:
+            purpose = "Share what git ignores, or have each teammate run `init --agent`"
+            steps.append((f"git add --force {' '.join(ignored)}", purpose))
     return steps

@@ -64,8 +64,10 @@ class ImportedRecords:
         yield f"{'would import' if dry_run else 'imported'} {_tally(self.added, counts)}"
         statuses = ", ".join(f"{number:,} {status}" for status, number in self.statuses.items())
         yield f"{text.count(len(self.records), 'record')}: {statuses}"
-        linkable = f"`git lifeline link --suggest` could tie {text.count(self.linkable, 'decision')} to code"
-        yield "nothing was stored" if dry_run else linkable
+        if dry_run:
+            yield "nothing was stored"
+        elif self.linkable:
+            yield f"`git lifeline link --suggest` could tie {text.count(self.linkable, 'decision')} to code"
 
 
 def _tally(added: int, counts: Mapping[str, int]) -> str:

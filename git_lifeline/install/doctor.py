@@ -95,10 +95,12 @@ def _tickets(repo: Repo, reporter: Reporter) -> str:
         needed, _ = tickets.wanted(ledger, checkout.keys_of(ledger))
         count += len(needed)
         for item in waiting.shared(ledger.catalog):
-            if tickets.path_of(ledger, item) not in needed and (pending := pending_of(item.entries[0])):
+            row, pending = ledger.catalog.find(item.value.id), pending_of(item.entries[0])
+            is_idle = row and (row.superseded or row.kind == "correction")  # As when it was dropped.
+            if pending and not is_idle and tickets.path_of(ledger, item) not in needed:
                 id_, branch = item.value.id[:8], text.one_line(pending.branch)
                 land = ledger.command(f"land {id_}")
-                hint = f"any command on that branch writes one; if it is merged already, run `{land}`"
+                hint = f"its writer's clone writes one on that branch; once it is merged, `{land}` will do"
                 reporter.notice(f"{id_} is pending on {branch}, and may have no ticket", hint=hint)
         missing = [path for path in needed if not (repo.root / path).exists()]
         if repo.config.flag("core.sparseCheckout"):

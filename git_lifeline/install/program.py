@@ -8,6 +8,7 @@ import sysconfig
 from contextlib import suppress
 from pathlib import Path
 
+from git_lifeline import __version__
 from git_lifeline.errors import LifelineError
 from git_lifeline.git.repo import Repo
 from git_lifeline.git.setup import merge_attribute
@@ -38,7 +39,9 @@ class Program(Component):
         path = find_program(self.repo)
         # A launcher outlives the Python it was made for, so being there is not enough.
         with suppress(OSError, subprocess.SubprocessError):
-            subprocess.run([path, "--version"], input=b"", capture_output=True, timeout=30, check=True)
+            said = subprocess.run([path, "--version"], input=b"", capture_output=True, timeout=30, check=True)
+            if __version__.encode() not in said.stdout.split():
+                raise LifelineError(f"the hook runs {path}, which is another version", hint=REINSTALL)
             return self._ok(path)
         raise LifelineError(f"{path} does not start", hint=f"install {NAME} again, then {REINSTALL}")
 

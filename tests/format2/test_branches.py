@@ -61,6 +61,11 @@ def test_a_pending_decision_gets_a_ticket_and_lands_with_its_branch(world, remot
     assert "Retry three times" in writer.decisions()
 
 
+def test_doctor_asks_for_no_ticket_of_what_was_dropped(writer):
+    writer.sdk.land(branch="floats", drop=True)
+    assert "floats" not in writer.cli("doctor", status=None).stderr
+
+
 def test_land_settles_one_whose_branch_no_clone_has(writer):
     assert "is pending on floats, and may have no ticket" in writer.cli("doctor", status=None).stderr
     writer.sdk.land(branch="floats")

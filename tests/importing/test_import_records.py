@@ -50,7 +50,6 @@ def test_each_status_becomes_its_entries(solo):
         "check 0002-queue.md: 0003-streams.md (proposed) claims to supersede it; its own status is followed",
         "imported 7 entries",
         "5 records: 1 accepted, 1 unmarked, 1 proposed, 1 superseded, 1 rejected",
-        "`git lifeline link --suggest` could tie 0 decisions to code",
     ]
     found = {state.entry.summary: state for state in solo.sdk.history()}
     queue = found["Queue"].entry

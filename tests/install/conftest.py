@@ -4,14 +4,15 @@ import sys
 
 import pytest
 
+from git_lifeline import __version__
 from git_lifeline.git.repo import Repo
 
 # Stands in for the program, so that each test chooses how it ends.
-PROGRAM = """#!/bin/sh
-test "$1" = --version && exit 0
+PROGRAM = f"""#!/bin/sh
+test "$1" = --version && echo git-lifeline {__version__} && exit 0
 test "$1" = merge-driver && test -z "$STATUS" && echo "merged $5" >"$3"
-{ echo "guard: $*"; cat; } >>"$LOG"
-exit "${STATUS:-0}"
+{{ echo "guard: $*"; cat; }} >>"$LOG"
+exit "${{STATUS:-0}}"
 """
 
 

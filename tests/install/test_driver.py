@@ -43,6 +43,11 @@ def test_check_sees_a_launcher_whose_python_is_gone(diverged):
     assert "does not start" in attempt("", git_components(diverged.repo)[0].check).detail
 
 
+def test_check_sees_a_program_of_another_version(diverged):
+    diverged.write(diverged.program, "#!/bin/sh\necho git-lifeline 0.1.0\n", 0o755)
+    assert "another version" in attempt("", git_components(diverged.repo)[0].check).detail
+
+
 def test_someone_elses_driver_stays(project):
     project.git("config", "merge.lifeline.driver", "mine %A")
     driver = MergeDriver(project.repo)

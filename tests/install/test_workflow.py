@@ -138,3 +138,9 @@ def test_local_is_refused_where_it_cannot_hold(solo, laptop):
     with pytest.raises(InvalidInput, match="this project tracks"):
         solo.sdk.init(["claude-code"], local=True)
     assert "lifeline" not in solo.git("config", "--local", "-l")
+
+
+def test_it_says_how_to_share_an_agents_files_that_git_ignores(solo):
+    solo.commit("Ignore", {".gitignore": ".claude\nCLAUDE.md\n"})
+    said = solo.cli("init", "--agent", "claude-code").stdout
+    assert "git add --force .claude/settings.json CLAUDE.md" in said

@@ -69,7 +69,7 @@ def _ticket_ids(ledger: Ledger, *, is_detached: bool) -> Sequence[str]:
     view = objects.find(f"HEAD:{names.view_name(ledger.name)}") if is_alone else None
     if not (outbox or view):
         return ()
-    path = ledger.folder / "checkouts" / f"{repo.git_dir.name}.json"
+    path = ledger.folder / "checkouts-2" / f"{repo.git_dir.name}.json"
     stamp = [ledger.catalog.db.get(facts.EPOCH), outbox, view, *landed]
     if (saved := files.read_cache(path, stamp)) is not None:
         return list(saved)
