@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
-from itertools import islice
+from itertools import islice, pairwise
 
 from git_lifeline.export.markup import name_of, plain
 from git_lifeline.export.project import Project
@@ -83,7 +83,8 @@ class EntryPage:
         if self.row.standing:
             return "Contested" if self.rivals else {"decision": "In force", "open": "Open"}.get(self.kind, "")
         if self.is_replaced:
-            return "Earlier version" if self.is_outdated else "Replaced"
+            earlier = "Earlier proposal" if self.record and self.kind == "open" else "Earlier version"
+            return earlier if self.is_outdated else "Replaced"
         for one in self.corrections:
             if one.entry.author == adr.AUTHOR:
                 return plain(one.row.summary.partition(":")[0])
@@ -156,6 +157,7 @@ class Contents:
         self.items = list(self.by_id.values())
         """Newest first, as are the other lists."""
         self._connect(catalog)
+        self._connect_retired_records()
         self.listed = [item for item in self.items if item.is_listed]
         self.decisions, self.questions, bootstraps = (
             [item for item in self.items if item.kind == kind and item.row.standing]
@@ -214,6 +216,23 @@ class Contents:
                 item.rivals = self._some(rivals)
         for item in self.items:
             self._add_links(catalog, item)
+
+    def _connect_retired_records(self) -> None:
+        """An import marks a record's earlier version only if that was still in force."""
+        places = defaultdict(list)
+        for item in self.items:
+            if item.record and not item.is_outdated:
+                places[item.record, adr.part_of(item.entry), item.entry.dedup_key].append(item)
+        for (file, *_), versions in places.items():
+            if len(versions) > 1:
+                apart = {one: self.project.distance(file, adr.text_of(one.entry)) for one in versions}
+                versions.sort(key=lambda one: (one.row.standing, -apart[one], _position(one)))
+            for old, new in pairwise(versions):
+                if not old.row.standing:
+                    for successor in old.replaced_by:
+                        successor.replaces.remove(old)
+                    old.is_outdated, old.is_replaced, old.replaced_by = True, True, [new]
+                    new.replaces.append(old)
 
     def _add_links(self, catalog: Catalog, item: EntryPage) -> None:
         entry = item.entry

@@ -21,7 +21,9 @@ _MAIL = re.compile(
     rf"(?:[{_LETTER}-]{{1,63}}\.){{1,8}}(?!(?:png|jpe?g|svg|gif|webp)\b)(?!\d)[{_LETTER}]{{2,}}>?",
     re.IGNORECASE,
 )
-_BARE_ADDRESS = re.compile(r"""(?i)\b(https?://(?:[^\s<>()"]|\([^\s<>()"]*+\))+(?<![.,:;!?']))""")
+_BARE_ADDRESS = re.compile(
+    r"""(?i)\b((?:https?://|(?<![@./-])www\.)(?:[^\s<>()"]|\([^\s<>()"]*+\))+(?<![.,:;!?']))"""
+)
 _WEB = re.compile(r"(?i)https?://")
 
 
@@ -117,7 +119,8 @@ def _tamed(spans: Sequence[Token], resolve: Resolve) -> list[Token]:
 
 def _with_links(text: str, resolve: Resolve) -> Iterator[Token]:
     for at, part in enumerate(_BARE_ADDRESS.split(text)):
-        opening, closing = _link(part, resolve) if at % 2 else ([], [])
+        address = part if _WEB.match(part) else f"https://{part}"
+        opening, closing = _link(address, resolve) if at % 2 else ([], [])
         yield from (*opening, _text(part), *closing)
 
 

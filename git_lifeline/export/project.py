@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections import Counter
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cached_property
@@ -56,6 +57,13 @@ class Project:
 
     def read(self, blob: str) -> bytes:
         return self._objects.read(blob)
+
+    def distance(self, file: str, text: str) -> int:
+        """How many words are in only one of `text` and the file as it is now."""
+        words = Counter(text.split())
+        with suppress(GitError):
+            words.subtract(self._objects.text(f"{self._tip}:{file}").split() if self._tip else ())
+        return sum(map(abs, words.values()))
 
     def first_had(self, file: str, text: str) -> datetime | None:
         """When a record's file came to have this text or, failing that, last changed."""

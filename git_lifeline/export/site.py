@@ -94,7 +94,8 @@ class Site:
         digest = base64.b64encode(bytes.fromhex(sha256(script.encode()))).decode()
         yield self._page("404.html", "404", script=Markup(script), digest=digest)
         listed = reporter.track(contents.listed, "Writing the search index", len(contents.listed))
-        rows = ",\n".join(json.dumps(_for_search(item), ensure_ascii=False) for item in listed)
+        found = chain(map(_for_search, listed), _found_by_id_alone(contents))
+        rows = ",\n".join(json.dumps(row, ensure_ascii=False) for row in found)
         folders = [[one.title, one.url, len(one.inside)] for one in contents.folders.values()]
         yield "search-index.js", f"showResults([\n{rows}\n], {json.dumps(folders)});\n"
         pinned_first = sorted(contents.decisions, key=lambda item: not item.pinned)
@@ -152,7 +153,18 @@ def _by_month(items: Sequence[EntryPage]) -> list[tuple[str, list[EntryPage]]]:
 
 
 def _for_search(item: EntryPage) -> list[str | int]:
-    text = " ".join([_prose(item)[:_SEARCHED], *item.paths, *chain(*_progress(item).values())])
+    patterns = (re.sub(r"\\\w", " ", one["pattern"]) for one in item.details.forbid or ())
+    names = [*item.paths, *patterns, *(["ADR", item.record] if item.record else [])]
+    text = " ".join([_prose(item)[:_SEARCHED], *names, *chain(*_progress(item).values())])
     found = re.findall(r"[^\W_]+", unicodedata.normalize("NFC", without_mail(text)).lower())
     row, words = item.row, " ".join(dict.fromkeys(found))
     return [row.id, item.kind, item.status, int(row.standing), item.date, item.title, item.gist, words]
+
+
+def _found_by_id_alone(contents: Contents) -> Iterator[list[str | int]]:
+    """Rows with no words. Old briefs and commit messages go on citing these."""
+    for item in contents.items:
+        if item.is_outdated:
+            yield [item.row.id, item.kind, item.status, 0, item.date, item.title, ""]
+    for id_ in contents.redacted:
+        yield [id_, "entry", "Redacted", 0, "", "This entry was redacted", ""]

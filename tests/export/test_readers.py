@@ -10,7 +10,8 @@ __all__ = ["browser", "page"]
 PIXEL = base64.b64decode("R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7")
 RECORD = "# {}\n\nDate: {}\n\n## Status\n\n{}\n\n## Decision\n\nWe do, because it is quick.\n\n{}\n".format
 RICH = f"""![A chart](img/a.gif) ![Vector](img/b.svg) See [the code](../src/a.py), [ahead](#whats-next),
-[the other](0002-b.md#decision), https://example.org/x and setup.py.[^1] Run `ssh user@host.example.org`,
+[the other](0002-b.md#decision), https://example.org/x, www.example.org and setup.py.[^1]
+Run `ssh user@host.example.org`,
 or ask zoe@example.org.
 
 - [x] Done
@@ -80,6 +81,27 @@ def test_the_404_page_finds_the_site_from_any_of_its_folders(page, base, world, 
     listed(page).to_have_text(["Queue in Postgres"])
 
 
+def test_the_404_page_finds_the_site_from_a_folder_that_it_never_had(browser, base, world):
+    (world.path / "site/adr/old").mkdir(parents=True)
+    (world.path / "site/adr/old/2.html").write_bytes((world.path / "site/404.html").read_bytes())
+    with browser.new_context() as context:
+        (page := context.new_page()).goto(f"{base}adr/old/2.html")
+        link = page.locator("main").get_by_role("link", name="timeline")
+        expect(link).to_have_js_property("href", f"{base}timeline.html")
+
+
+@pytest.mark.parametrize("status", ["Deprecated", "Superseded by [1](0001-a.md)"])
+def test_a_record_that_is_edited_after_it_was_retired_is_listed_once(page, base, world, solo, status):
+    for more in "Ask Ops.", "Ask Ops, or use SFTP.", "Use SFTP.":
+        solo.commit("Edit", {"adr/0004-d.md": RECORD("Use FTP", "2019-04-01", status, more)})
+        solo.sdk.export_site(world.path / "site")
+    page.goto(f"{base}timeline.html")
+    page.locator(".items h3").get_by_role("link", name="Use FTP").click()
+    expect(page.locator(".text p").last).to_have_text("Use SFTP.")
+    expect(page.locator(".chain li", has_text="Use FTP")).to_have_count(5)
+    expect(page.locator(".chain li", has_text="Edited")).to_have_count(4)
+
+
 def test_the_timeline_has_a_record_under_the_month_that_its_status_changed(page, base):
     page.goto(f"{base}timeline.html")
     that_month = page.locator("h2:text('May 2024') + ul h3")
@@ -92,6 +114,7 @@ def test_versions_are_in_order_links_open_the_latest_and_a_rejection_never_held(
     page.get_by_role("link", name="the other").click()
     title(page).to_have_text("Shard by shop")
     expect(page.locator(":target")).to_have_text("Decision")
+    expect(page.locator("article > .facts")).to_contain_text("accepted 2024-05-06")
     expect(page.locator(".chain li > :first-child")).to_have_text(["Shard", "Shard by shop"])
     open_entry(page, base, "Use XML")
     expect(page.locator(".notice")).to_contain_text("proposed, and rejected")
@@ -106,7 +129,7 @@ def test_markdown_reads_as_on_its_host(page, base):
         expect(text).to_contain_text(words)
     assert not any(raw in text.inner_text() for raw in ("[x]", "[^1]", "[!NOTE]", "zoe@"))
     expect(text.get_by_role("checkbox").first).to_be_checked()
-    expect(text.locator("a[rel]")).to_have_text(["https://example.org/x"])
+    expect(text.locator("a[rel]")).to_have_text(["https://example.org/x", "www.example.org"])
     assert "gradient" in text.locator("table").evaluate("table => getComputedStyle(table).backgroundImage")
     for name, target in ("ahead", "What's next"), ("[1]", "An aside."):
         text.get_by_role("link", name=name).click()
@@ -118,6 +141,14 @@ def test_a_search_always_offers_a_way_on(page, base, solo):
     for typed in "postgers", solo.rule[:4]:
         page.get_by_role("searchbox").fill(typed)
         expect(page.locator(".items h3").first).to_have_text("Queue in Postgres")
+    proposal = next(one.entry.id for one in solo.sdk.history() if one.entry.summary == "Shard")
+    for typed, found in (
+        (proposal, "Shard"),
+        (solo.leak[:8], "This entry was redacted"),
+        ("ADR-0003", "Use XML"),
+    ):
+        page.get_by_role("searchbox").fill(typed)
+        listed(page).to_have_text([found])
     page.get_by_role("searchbox").fill("zzzzzz")
     expect(page.locator("#instead")).to_be_visible()
     page.get_by_role("searchbox").fill("src/jobs.d/")

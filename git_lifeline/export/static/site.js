@@ -96,7 +96,7 @@ function showResults(rows, folders) {
   const prompt = heading.textContent;
   const entries = rows.map(([id, kind, status, stands, date, title, gist, words]) => ({
     id, kind, status, stands, date, title, gist,
-    fields: [folded(title), folded(gist), folded(words)],
+    fields: words === undefined ? [] : [folded(title), folded(gist), folded(words)],
     boost: (kind === "decision" ? 1.5 : 1) * (stands ? 1 : 0.7),
   }));
 
