@@ -34,6 +34,7 @@ bench: .venv/dev peer
 	"$(BIN)/python" tests/benchmarks/speed.py --peer $(PEER) $(ARGS)
 	"$(BIN)/python" tests/benchmarks/stream.py
 	"$(BIN)/python" tests/benchmarks/checks.py $(if $(MNEME),--mneme "$(MNEME)") $(if $(REPO),--repo "$(REPO)")
+	$(if $(REPO),"$(BIN)/python" tests/benchmarks/project.py "$(REPO)" $(if $(RECORDS),--records "$(RECORDS)"))
 	$(if $(DATA),"$(BIN)/python" tests/benchmarks/recall.py "$(DATA)" --peer $(PEER))
 
 # A million entries in 1,000 threads. It needs 6 GB in $TMPDIR.

@@ -22,14 +22,14 @@ from git_lifeline.view.grammar import render
 
 US = [str(Path(sys.executable).with_name("git-lifeline"))]
 TARGETS = {
-    "context": (0.3, 0.1, 0.02),
+    "context": (0.4, 0.1, 0.02),
     "resume": (0.4, 0.1, 0.02),
-    "log": (0.75, 0.75, 0.75),
+    "log": (0.5, 0.5, 0.5),
     "guard --git": (0.75, 0.75, 0.75),
-    "checkpoint": (0.75, 0.2, 0.02),
-    "recall": (1.1, 0.35, 0.05),
-    "migrate": (1.25, 1.25, 1.0),
-    "verify": (1.0, 1.5, 1.5),
+    "checkpoint": (0.5, 0.2, 0.02),
+    "recall": (0.65, 0.35, 0.05),
+    "migrate": (1.25, 0.8, 0.8),
+    "verify": (1.0, 1.2, 1.2),
 }
 FIRST_PAGE = ("index.html", "site.css", "site.js")
 SIZES = (100, 10_000, 50_000)
