@@ -34,11 +34,14 @@ def is_amendment(entry: Entry) -> bool:
     return entry.kind != "correction" and bool(details_of(entry.body).amends)
 
 
-def amended_parts(entry: Entry, *, with_summary: bool = True) -> list[str]:
+def amended_parts(entry: Entry) -> list[str]:
     """What `amend` copies into the next version, unless it is given anew."""
     if entry.kind in ("correction", "relation", "checkpoint") or adr.file_of(entry):
         return []
-    return list(filter(None, [bodies.prose(entry.body), entry.summary if with_summary else ""]))
+    details = details_of(entry.body)
+    parts = [bodies.prose(entry.body), entry.summary, details.gist, *bodies.items(entry.body, "paths")]
+    parts += (text for one in details.patterns for text in (one["pattern"], *one["in"]))
+    return list(filter(None, [*parts, *(one["quote"] for one in details.sources or ())]))
 
 
 def fingerprint(id_: str, item: str) -> str:

@@ -1,7 +1,7 @@
 """What a redaction takes out of one line, worked out without writing."""
 
 import os
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -79,13 +79,32 @@ def plan(
             search.add(entry, _tombstone(ledger, entry, clean, spare))
     for id_, target in list(search.targets.items()):
         versions = _versions(catalog, proposed, target.entry)
+        if not _is_shared(catalog, id_):  # What was only proposed must not take the team's decision with it.
+            versions = [one for one in versions if not _is_shared(catalog, one.id)]
         same = (one for one in versions if not spare or _has_prose_of(one, target.entry))
         for twin in (*same, *_said_again(catalog, target.entry)):
             if twin.id not in search.targets:
                 search.add(twin, _tombstone(ledger, twin, clean, spare), id_)
+    for note, source in list(_naming_lost_paths(catalog, search)):
+        search.add(note, _tombstone(ledger, note, None, spare), source)
     search.look_at(catalog.promoted())
     search.run()
     return search
+
+
+def _is_shared(catalog: Catalog, id_: str) -> bool:
+    return bool((row := catalog.find(id_)) and not row.pending)
+
+
+def _naming_lost_paths(catalog: Catalog, search: EchoSearch) -> Iterator[tuple[Entry, str]]:
+    """The notes, such as `amend --path` writes, that repeat a path which a tombstone leaves out."""
+    for id_, target in search.targets.items():
+        for path in sorted(set(bodies.items(target.entry.body, "paths")) - set(target.lost.paths)):
+            for note in mentioning(catalog, path):
+                if note.id not in search.targets and any(
+                    one.decision in search.targets and one.path == path for one in links.claims(note)
+                ):
+                    yield note, id_
 
 
 def _versions(catalog: Catalog, proposed: Mapping[str, Entry], entry: Entry) -> list[Entry]:
@@ -114,12 +133,14 @@ def latest_version(catalog: Catalog, search: EchoSearch, id_: str) -> str:
     return next((one.id for one in pending if id_ in details_of(one.body).amends), id_)
 
 
-def other_record_versions(catalog: Catalog, search: EchoSearch) -> list[str]:
-    """These stay: one of them may be what the file says once the text is taken out of it."""
-    going = (target.entry for target in search.targets.values() if target.is_recorded)
+def staying_versions(catalog: Catalog, search: EchoSearch) -> list[str]:
+    """What a proposal amends, and a record's others: one may be what its file says once the text is out."""
+    going = [target.entry for target in search.targets.values()]
+    amended = {id_ for one in going if is_amendment(one) for id_ in details_of(one.body).amends}
     records = {(file, adr.part_of(entry)) for entry in going if (file := adr.file_of(entry))}
     others = (one for file, _ in records for one in mentioning(catalog, file) if one.id not in search.targets)
-    return sorted({one.id for one in others if (adr.file_of(one), adr.part_of(one)) in records})
+    found = {one.id for one in others if (adr.file_of(one), adr.part_of(one)) in records}
+    return sorted(found | {id_ for id_ in amended - search.targets.keys() if catalog.blob(id_)})
 
 
 def _said_again(catalog: Catalog, entry: Entry) -> list[Entry]:
@@ -139,9 +160,11 @@ def _tombstone(ledger: Ledger, entry: Entry, clean: Wording | None, spare: bool)
     staying.update(*Progress.read(clean.body if clean else "").sections().values())
     is_summary_kept = spare or bool(clean and clean.summary == entry.summary)
     carried = [] if spare else [item for item in carried_items(entry) if item not in staying]
-    carried += amended_parts(entry, with_summary=not is_summary_kept)
+    paths, prose = project_paths(ledger, entry), bodies.prose(entry.body)
+    kept = {*paths, entry.summary if is_summary_kept else ""}
+    carried += (part for part in amended_parts(entry) if part == prose or not (spare or part in kept))
     return Tombstone.of(entry)._replace(
-        paths=project_paths(ledger, entry),
+        paths=paths,
         carried=sorted({fingerprint(entry.id, item) for item in carried}),
         summary_kept=is_summary_kept,
         record=(adr.file_of(entry) or "") if adr.is_linked(entry) else "",

@@ -76,8 +76,8 @@ class Redactor:
                 if clean and name in homes.values():
                     latest = plan.latest_version(ledger.catalog, search, min(homes))
                     result.clean = successor.clean_version(Writer(ledger, self._actor), latest, clean)[0]
-                if versions := plan.other_record_versions(ledger.catalog, search):
-                    message = f"other versions of that record stay: {short_ids(versions)}"
+                if versions := plan.staying_versions(ledger.catalog, search):
+                    message = f"other versions of it stay: {short_ids(versions)}"
                     reporter.notice(message, hint="`git lifeline redact --find -` tells which have the text")
         if dry_run:
             return result
@@ -88,6 +88,7 @@ class Redactor:
                 with ledger.writing():
                     search = plan.plan(ledger, homes, going, clean, spare_echoes)
                     values = search.tombstones(writer.author, why)
+                    values += successor.additions_that_stay(ledger.catalog, search)
                     if clean and name in homes.values():
                         values += successor.clean_version(writer, latest, clean, going)[1]
                     write.store(ledger, values)

@@ -1,6 +1,7 @@
 """A clean or restored version, which takes over a redacted entry's state, pins and links."""
 
-from collections.abc import Container, Iterator, Sequence
+import re
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import timedelta
 
@@ -9,19 +10,21 @@ from git_lifeline.errors import AmbiguousId, InvalidInput, UnknownId
 from git_lifeline.ledger import write
 from git_lifeline.ledger.admit import Gate, Source
 from git_lifeline.ledger.write import Writer
+from git_lifeline.model import adr, links, when
 from git_lifeline.model import body as bodies
-from git_lifeline.model import when
 from git_lifeline.model.branch import pending_of
 from git_lifeline.model.details import details_of, with_details
 from git_lifeline.model.draft import Outcome
+from git_lifeline.model.echo import is_amendment
 from git_lifeline.model.entry import Entry
 from git_lifeline.model.record import PROPOSAL, Record
-from git_lifeline.model.text import one_of
+from git_lifeline.model.row import Row
+from git_lifeline.model.text import clip, one_of
 from git_lifeline.model.tombstone import REDACTED, Tombstone
 from git_lifeline.redaction.plan import Wording, is_in_project, project_paths
-from git_lifeline.store import quarantine
-from git_lifeline.store.catalog import id_prefix
-from git_lifeline.store.echoes import reworded
+from git_lifeline.store import patterns, quarantine
+from git_lifeline.store.catalog import Catalog, id_prefix
+from git_lifeline.store.echoes import EchoSearch, reworded
 
 _Successor = tuple[Outcome, list[Entry | Record]]
 """With what has to be stored."""
@@ -58,7 +61,8 @@ def restore(writer: Writer, text: str) -> Outcome:
     """Record a quarantined text anew, as its author wrote it. Its old id stays redacted."""
     ledger, prefix = writer.ledger, id_prefix(text)
     held: dict[str, Entry | Record] = {}
-    for value, _ in quarantine.items(ledger.repo, ledger.name):
+    values = [value for value, _ in quarantine.items(ledger.repo, ledger.name)]
+    for value in values:
         is_text = isinstance(value, Entry) or value.type == PROPOSAL
         if is_text and value.id.startswith(prefix) and not isinstance(held.get(value.id), Entry):
             held[value.id] = value
@@ -67,11 +71,44 @@ def restore(writer: Writer, text: str) -> Outcome:
         raise AmbiguousId(text, sorted(held)) if held else unknown
     [(id_, value)] = held.items()
     with ledger.writing():
+        catalog = ledger.catalog
+        entries = {one.id: one for one in values if isinstance(one, Entry)}
+        if (row := catalog.find(id_)) and (later := _latest_amendment(catalog, row, entries.values())):
+            id_, value = later.id, later
         old = value if isinstance(value, Entry) else value.entries[0]
-        proposal = value if isinstance(value, Record) and not ledger.catalog.find(id_) else None
+        proposal = value if isinstance(value, Record) and not catalog.find(id_) else None
         outcome, values = _in_place_of(writer, id_, old, proposal)
+        if outcome.status == "recorded":
+            versions = {id_, *details_of(old.body).amends, *patterns.former_ids(catalog, id_)}
+            notes = (one for one in entries.values() if (links.target_of(one) or [None])[0] in versions)
+            standing = (one for one in notes if (row := catalog.find(one.id)) and row.standing)
+            values += (_moved(one, outcome.id, old.summary) for one in standing)
         write.store(ledger, values)
     return outcome
+
+
+def _latest_amendment(catalog: Catalog, row: Row, entries: Iterable[Entry]) -> Entry | None:
+    """An earlier version would come back superseded."""
+    later = (one for one in entries if is_amendment(one) and row.id in details_of(one.body).amends)
+    alike = (one for one in later if (found := catalog.find(one.id)) and found.pending == row.pending)
+    return max(alike, key=lambda one: (len(details_of(one.body).amends), one.id), default=None)
+
+
+def additions_that_stay(catalog: Catalog, search: EchoSearch) -> Iterator[Entry]:
+    """What `amend` added to an old version of a record repeats its title, but holds for the latest too."""
+    for note, _, source, is_recorded in search.targets.values():
+        if is_recorded and source and (target := links.target_of(note)) and catalog.row(note.id).standing:
+            for heir in catalog.successors(target[0]):
+                is_version = heir not in search.targets and target[0] in patterns.former_ids(catalog, heir)
+                if is_version and adr.file_of(entry := catalog.entry(heir)):
+                    yield _moved(note, heir, entry.summary)
+
+
+def _moved(note: Entry, id_: str, title: str) -> Entry:
+    """A note that links or amends, for another version. It keeps its time, and so its turn among others."""
+    body = re.sub(r"(?m)^((?:un)?link: )[0-9a-f]{64}$", rf"\g<1>{id_}", note.body, count=1)
+    summary = clip(f"Amended: {redact(title)}", 200)
+    return replace(note, summary=summary, body=body, parents=[id_], dedup_key=None, id="")
 
 
 def _in_place_of(

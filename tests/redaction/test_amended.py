@@ -69,7 +69,7 @@ def test_an_amended_proposal(solo, named):
 def test_the_versions_can_be_restored_and_redacted_again(solo):
     ids = versions(solo)
     solo.sdk.redact(ids[0], "A mistake.")
-    restored = [solo.sdk.restore(id_).id for id_ in ids][-1]
+    [restored] = {solo.sdk.restore(id_).id for id_ in ids}
     assert solo.decisions() == ["Use the replica"] and solo.sdk.show(restored).forbid
     solo.sdk.amend(restored, summary="Read elsewhere")
     solo.sdk.redact(restored, "No mistake.")
@@ -82,4 +82,54 @@ def test_a_records_other_versions_are_named(solo):
         solo.commit("Record", {"adr/0001-replica.md": f"# Use the replica\n\nStatus: {status}\n\n{WHY}\n"})
         ids += (record.id for record in solo.sdk.import_records(solo.path / "adr").records)
     said = solo.cli("redact", ids[1], "--why", "It names a customer.", "--yes").stderr
-    assert f"other versions of that record stay: {ids[0][:8]}" in said
+    assert f"other versions of it stay: {ids[0][:8]}" in said
+
+
+def test_a_path_goes_from_the_note_that_dropped_it(solo):
+    solo.commit("Code", {"db/a.py": "", "web/a.py": ""})
+    first = solo.decide("Use the replica", paths=[f"{SECRET}/**", "db"])
+    solo.sdk.amend(first, paths=["web"])
+    clean = solo.sdk.redact(first, "It names a customer.", **CLEAN).clean
+    assert solo.sdk.purge().ok and traces(solo) == []
+    assert [clean.id[:8] in solo.cli("why", f"{path}/a.py").stdout for path in ("db", "web")] == [False, True]
+
+
+def test_a_late_amendment_that_keeps_only_a_pattern_goes(laptop, desktop):
+    first = laptop.decide("Use the replica", forbid=[SECRET])
+    sync(laptop, desktop)
+    desktop.sdk.amend(first, **CLEAN)
+    laptop.sdk.redact(first, "It names a customer.")
+    sync(desktop, laptop)
+    assert laptop.decisions() == [] and laptop.sdk.purge().ok and traces(laptop) == []
+
+
+@pytest.mark.parametrize("agent", ["human", "codex"])
+@pytest.mark.parametrize("clean", [{}, CLEAN])
+def test_an_amendment_that_is_not_shared_leaves_the_teams_decision(solo, agent, clean):
+    solo.commit()
+    first = solo.decide("Use the replica")
+    solo.git("switch", "-qc", "topic")
+    new = solo.sdk.acting_as(agent).amend(first, gist=f"{SECRET} asked for it.").id
+    options = [part for name, value in clean.items() for part in (f"--{name}", value)]
+    said = solo.cli("redact", new, "--why", "It names a customer.", "--yes", *options).stderr
+    assert f"other versions of it stay: {first[:8]}" in said and not is_shown(solo)
+    solo.git("switch", "-q", "main")
+    assert solo.decisions() == ["Use the replica"]
+
+
+def imported(clone, text):
+    clone.commit("Record", {"adr/0001-replica.md": f"# Use the replica\n\nStatus: Accepted\n\n{text}\n"})
+    return clone.sdk.import_records(clone.path / "adr").records[0].id
+
+
+def test_a_record_keeps_its_patterns_when_an_old_version_goes_and_when_it_is_restored(solo):
+    old = imported(solo, WHY)
+    solo.sdk.amend(old, forbid="primary")
+    solo.sdk.amend(old, forbid="primaryDb")
+    new = imported(solo, CLEAN["body"])
+    solo.sdk.redact(old, "It names a customer.")
+    assert not is_shown(solo) and [one["pattern"] for one in solo.sdk.show(new).forbid] == ["primaryDb"]
+    solo.sdk.redact(new, "A mistake.")
+    restored = solo.sdk.restore(new).id
+    assert solo.decisions() == ["Use the replica"]
+    assert [one["pattern"] for one in solo.sdk.show(restored).forbid] == ["primaryDb"]
