@@ -31,9 +31,11 @@ class Rules(NamedTuple):
         )
 
 
-def in_force(ledger: Ledger, allowed_lines: Sequence[str] | None = None, *, cached: bool = True) -> Rules:
-    """With those of the lines in `lifeline.also`. Unless `cached`, reverts are left to the caller."""
-    found = _cached(ledger) if cached else _gather(ledger, (), Marker(ledger).gone_sources)
+def in_force(
+    ledger: Ledger, allowed_lines: Sequence[str] | None = None, gone: Container[str] | None = None
+) -> Rules:
+    """With those of the lines in `lifeline.also`. With `gone`, the caller has also to mark reverts."""
+    found = _cached(ledger) if gone is None else _gather(ledger, (), gone)
     for other in also_ledgers(ledger, (), allowed_lines):
         theirs = _cached(other)
         found["faults"] += theirs["faults"]

@@ -1,7 +1,7 @@
 """The guard: refusing to push commits that have no recorded reason."""
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any
 
 from git_lifeline import switch
 from git_lifeline.code.exempt import needing_reason
-from git_lifeline.code.merge import ImportRecords, Span, check_range
+from git_lifeline.code.merge import ImportRecords, Span, check_range, merged
 from git_lifeline.errors import LifelineError
 from git_lifeline.git import history, worktree
 from git_lifeline.git.history import Commit, is_ancestor
 from git_lifeline.git.repo import Repo
-from git_lifeline.ledger import outbox
+from git_lifeline.ledger import outbox, policy
 from git_lifeline.ledger.branches import problems
 from git_lifeline.ledger.branches.problems import TicketProblem
 from git_lifeline.ledger.commits.explain import explains
@@ -23,10 +23,12 @@ from git_lifeline.ledger.commits.relevance import TICKET, Match
 from git_lifeline.ledger.open import Ledger, local_lines
 from git_lifeline.ledger.refresh import current_ledger
 from git_lifeline.ledger.settings import DIRECT, Settings
+from git_lifeline.model import adr
 from git_lifeline.model.actor import agent_in_environment, writer
 from git_lifeline.model.branch import TOOL
 from git_lifeline.model.entry import HUMAN
 from git_lifeline.model.record import PROPOSAL
+from git_lifeline.model.text import clip, one_line
 from git_lifeline.report import Reporter
 from git_lifeline.store.binding import binding_of
 from git_lifeline.store.names import LEDGER
@@ -150,7 +152,8 @@ def _judge_push(
         verdict.blocked |= mode == "block" and bool(verdict.unexplained)
     for update in branches:  # Last, since it changes which of the ledger's pending entries are in force.
         verdict.forbidden += _forbidden(lines.open(), update, import_records)
-        verdict.blocked |= mode == "block" and bool(verdict.forbidden)
+        verdict.tickets += _unapproved_records(lines.open(), update, import_records)
+        verdict.blocked |= mode == "block" and bool(verdict.forbidden or verdict.tickets)
 
 
 def _check_tickets(lines: _Lines, update: Update, mode: str, verdict: Verdict) -> None:
@@ -190,6 +193,34 @@ def _forbidden(ledger: Ledger, update: Update, import_records: ImportRecords) ->
         starts.sort(key=lambda start: len(history.ids(ledger.repo, [tip, f"^{start}"], f"-{_MAX_COMMITS}")))
     span = Span(ledger, next(iter(starts), None) or ledger.objects.find(f"{tip}^"), tip)
     return [one for one in check_range(ledger, span, import_records, approved=False) if one.blocks]
+
+
+def _unapproved_records(
+    ledger: Ledger, update: Update, import_records: ImportRecords
+) -> Iterator[TicketProblem]:
+    """Records on the default branch count with no review, so the policy has to allow the push."""
+    agent, start, tip = writer(None), update.remote, update.local or ""
+    if agent == HUMAN or update.remote_ref != f"refs/heads/{ledger.trunks.default_name}":
+        return
+    find, paths = ledger.objects.find, ledger.settings.record_paths
+    if not (
+        start and find(start) and any(find(f"{start}:{path}") != find(f"{tip}:{path}") for path in paths)
+    ):
+        return
+    if policy.load(ledger.repo).route(agent, ["decision"]) == "direct":
+        return
+
+    def in_force(line: Ledger) -> set[tuple[str, str]]:
+        return {
+            (row.id, row.summary) for row in line.catalog.in_force("decision") if row.author == adr.AUTHOR
+        }
+
+    with merged(ledger, Span(ledger, start, tip), import_records) as result:
+        titles = sorted({clip(one_line(title), 80) for _, title in in_force(ledger) ^ in_force(result.draft)})
+    if titles:
+        message = "an agent cannot push a change to these decision records straight to the default branch:"
+        fix = "push it on a branch for a person to merge, or ask one to push it"
+        yield TicketProblem("\n  ".join([message, *titles[:10]]), fix)
 
 
 def guard_range(ledger: Ledger, span: Span) -> Verdict:

@@ -9,6 +9,7 @@ from git_lifeline.errors import InvalidInput
 from git_lifeline.git import diffs, history
 from git_lifeline.ledger import intake
 from git_lifeline.ledger.branches import checkout, landing, problems, tickets
+from git_lifeline.ledger.marks import Marker
 from git_lifeline.ledger.open import Ledger
 from git_lifeline.ledger.refresh import in_memory
 from git_lifeline.ledger.settings import Settings
@@ -84,6 +85,7 @@ def merged(ledger: Ledger, span: Span, import_records: ImportRecords) -> Iterato
         draft.check_out((), ledger.tickets)
         draft.add(viewed, "the range")
         landing.take_in(draft, carried, lambda _: merge)
+        landing.carry_retractions(draft)
         yield Merged(draft, items, import_records(draft, span.base, span.tip), unreviewed)
 
 
@@ -113,7 +115,12 @@ def findings_in(
     draft = result.draft
     draft.settings = span.settings
     draft.check_out((), [*draft.tickets, *result.unreviewed])
-    found = rules.in_force(draft, allowed_lines, cached=False)
+    gone = set(Marker(draft).gone_sources)
+    if gone and span.base:  # A change cannot switch off a rule that judges it.
+        from git_lifeline.ledger.sources.gone import removed_between
+
+        gone -= {id_ for id_, _ in removed_between(draft, span.base, span.tip)}
+    found = rules.in_force(draft, allowed_lines, gone)
     if not found.rules:
         return []
     if not approved:

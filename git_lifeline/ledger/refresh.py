@@ -16,8 +16,12 @@ from git_lifeline.store import facts, waiting
 def refresh(ledger: Ledger) -> None:
     if ledger.binding.remote:
         ledger.tracking = intake.from_refs(ledger, ledger.binding.remote, ledger.tracking)
-    if not ledger.binding.public:
-        return
+    if ledger.binding.public:
+        _follow_branches(ledger)
+    landing.carry_retractions(ledger)
+
+
+def _follow_branches(ledger: Ledger) -> None:
     try:
         landing.land_merged(ledger)
         intake.from_views(ledger, ledger.trunks.tips)

@@ -150,6 +150,18 @@ def amended_twins(catalog: Catalog) -> list[tuple[str, str]]:
     return catalog.db.sql(query).fetchall()
 
 
+def retracted_meanwhile(catalog: Catalog) -> list[tuple[str, str]]:
+    """Each amendment in force whose earlier version is retracted, with the retraction."""
+    query = """SELECT new.id, min(fix.id) FROM links INDEXED BY amendments
+        CROSS JOIN entries AS new ON new.id = links.id CROSS JOIN edges ON parent = name
+        CROSS JOIN entries AS fix ON fix.id = child CROSS JOIN entries AS old ON old.id = name
+        WHERE how = 'amends' AND +new.standing AND +new.kind != 'correction' AND +new.redacted_by ISNULL
+        AND +fix.kind = 'correction' AND +fix.standing AND +fix.successor ISNULL AND NOT +old.pending
+        AND NOT EXISTS (SELECT 1 FROM edges CROSS JOIN entries ON id = child
+            WHERE parent = new.id AND +kind = 'correction' AND +successor ISNULL) GROUP BY links.id"""
+    return catalog.db.sql(query).fetchall()
+
+
 def last_of_branch(catalog: Catalog, key: str) -> str | None:
     """The newest of a branch's checkpoints, and of what follows them."""
     id_: str | None = catalog.db.one("SELECT id FROM entries WHERE on_branch = ? ORDER BY +rank DESC", key)

@@ -140,3 +140,29 @@ def test_a_file_that_turns_out_to_be_an_index_loses_its_entry(solo):
     solo.commit("Index", {"adr/README.md": "# Records\n\n- [Redis](0001-queue.md)\n"})
     solo.sdk.import_records(solo.path / "adr")
     assert solo.decisions() == ["Redis"]
+
+
+def test_reverting_a_rename_with_an_edit_leaves_one_version(laptop, team):
+    laptop.git("mv", FILE, "adr/0001-redis.md")
+    share(laptop, {"adr/0001-redis.md": record("Redis") + "More.\n"})
+    assert laptop.decisions() == ["Redis"]
+    laptop.git("revert", "--no-edit", "HEAD")
+    laptop.git("push", "-q", "--no-verify")
+    assert laptop.decisions() == ["Redis"]
+
+
+@pytest.mark.parametrize(
+    ("files", "is_blocked"),
+    [
+        ({FILE: record("Redis").replace("Accepted", "Deprecated")}, True),
+        ({"adr/0002-cents.md": record("Cents")}, True),
+        ({"adr/0002-cents.md": record("Cents").replace("Accepted", "Proposed")}, False),
+    ],
+)
+def test_an_agent_cannot_push_a_record_into_force_or_out_of_it(laptop, team, files, is_blocked):
+    agent = {"LIFELINE_AGENT": "codex"}
+    laptop.commit("Decide\n\nLifeline: routine", files)
+    assert ("these decision records straight" in laptop.try_git("push", env=agent).stderr) == is_blocked
+    assert bool(laptop.git("rev-list", "origin/main..")) == is_blocked
+    laptop.git("push", "-q", "origin", "HEAD:refs/heads/topic", env=agent)
+    laptop.git("push", "-q")

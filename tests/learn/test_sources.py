@@ -205,3 +205,12 @@ def test_emphasis_is_no_change_and_an_export_is_no_source(guided):
     assert not guided.sdk.show(id_).source_gone
     guided.commit("Reword", {"GUIDE.md": "Be kind.\n"})
     assert guided.sdk.show(id_).source_gone
+
+
+def test_a_push_cannot_switch_off_the_rule_that_it_breaks(laptop):
+    laptop.commit("Write a guide", {"GUIDE.md": GUIDE})
+    rule(laptop)
+    laptop.git("push", "-q", "--no-verify")
+    laptop.commit("Wait\n\nLifeline: it is simpler", {"GUIDE.md": "Be kind.\n", "src/b.py": "sleep(1)\n"})
+    result = laptop.try_git("push")
+    assert result.returncode and "src/b.py" in result.stderr

@@ -3,6 +3,7 @@
 import pytest
 
 from git_lifeline import InvalidInput
+from tests.world import sync
 
 RECORD = "# Use a queue\n\nStatus: Accepted\n\n## Decision\n\n{}\n"
 
@@ -138,3 +139,21 @@ def test_a_records_gist_and_paths_follow_its_versions_and_not_its_replacement(sh
     assert "No job may be lost." in brief.text and latest != record.id
     shop.decide("Call directly", "It is simpler.", replaces=latest)
     assert "It is simpler." in shop.sdk.context(paths="a.py").text
+
+
+@pytest.mark.parametrize("on_branch", [False, True])
+def test_an_amendment_does_not_undo_a_retraction_that_its_writer_had_not_seen(laptop, desktop, on_branch):
+    old = laptop.decide("No Redis")
+    sync(laptop, desktop)
+    if on_branch:
+        desktop.git("switch", "-qc", "topic")
+    new = desktop.sdk.amend(old, gist="It loses jobs.").id
+    laptop.sdk.retract(old, "Redis is fine now.")
+    if on_branch:
+        desktop.commit()
+        desktop.git("push", "-q", "--no-verify", "origin", "topic:main")
+        laptop.git("fetch", "-q")
+    sync(laptop, desktop)
+    assert laptop.decisions() == desktop.decisions() == [] and laptop.ids() == desktop.ids()
+    laptop.sdk.retract(laptop.sdk.show(new).superseded_by[0], "It was not fine.")
+    assert laptop.decisions() == ["No Redis"]

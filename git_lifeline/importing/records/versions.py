@@ -51,7 +51,9 @@ class Earlier:
         in_force = {entry.id for entry in ours if catalog.row(entry.id).standing}
         retired = {now[record.key].id for record in found.records if record.is_retired}
         left_out = {source.prefix + key.partition("#")[0] for key in found.problems}
-        seen, places = set(map(_file, ours)), set(map(_place, ours))
+        # A record that moves back to an old name arrives there anew.
+        latest = [entry for entry in ours if entry.id in in_force or not _is_outdated(catalog, entry)]
+        seen, places = set(map(_file, latest)), set(map(_place, latest))
         arrivals = [entry for entry in now.values() if _file(entry) not in seen]
         by_file = defaultdict(list)
         for entry in now.values():
