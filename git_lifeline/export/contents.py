@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
-from itertools import islice, pairwise
+from itertools import islice
 
 from git_lifeline.export.markup import name_of, plain
 from git_lifeline.export.project import Project
@@ -40,8 +40,6 @@ class EntryPage:
     """Its record was imported again, after an edit or a move. That reverses no decision."""
     is_replaced: bool = False
     """Even if by an entry that has no page."""
-    was_retired: bool = False
-    """By more than a later version."""
     settled: datetime | None = None
     """For a record, when its status last changed."""
     paths: list[str] = field(default_factory=list)
@@ -157,7 +155,6 @@ class Contents:
         self.items = list(self.by_id.values())
         """Newest first, as are the other lists."""
         self._connect(catalog)
-        self._connect_retired_records()
         self.listed = [item for item in self.items if item.is_listed]
         self.decisions, self.questions, bootstraps = (
             [item for item in self.items if item.kind == kind and item.row.standing]
@@ -167,7 +164,7 @@ class Contents:
         self.redacted = {id_: self._some(catalog.successors(id_)) for id_ in published.redacted(catalog)}
         """Each with whatever is in force in its place."""
         for item in self.listed:
-            item.settled = self._settled(item) if item.record else None
+            item.settled = self._settled(catalog, item) if item.record else None
         self.timeline = sorted(self.listed, key=lambda item: item.settled or item.entry.ts, reverse=True)
         self.identity = next(iter(bootstraps), None)
         self.threads = list(self._threads(catalog))
@@ -177,13 +174,14 @@ class Contents:
         latest = sorted(self.items, key=lambda item: (not item.is_outdated, _position(item)))
         self.records = {item.record: item for item in latest if item.record}
 
-    def _settled(self, item: EntryPage) -> datetime | None:
+    def _settled(self, catalog: Catalog, item: EntryPage) -> datetime | None:
         """When a record came to its present status, if the ledger knew it with another."""
         status = item.kind, item.row.standing
         for _ in range(_CHAIN):
             if not (earlier := next((one for one in item.replaces if one.is_outdated), None)):
                 break
-            if (earlier.kind, not earlier.was_retired) != status:
+            fixes = (row for row in catalog.children(earlier.row.id) if row.kind == "correction")
+            if (earlier.kind, all(row.summary.startswith(adr.REPLACED) for row in fixes)) != status:
                 return self.project.first_had(item.record or "", adr.text_of(item.entry))
             item = earlier
         return None
@@ -196,8 +194,6 @@ class Contents:
         for parent, id_, successor, author, summary in published.corrections(catalog):
             if author == adr.AUTHOR and summary.startswith(adr.REPLACED) and parent in self.by_id:
                 self.by_id[parent].is_outdated = True
-            elif parent in self.by_id:
-                self.by_id[parent].was_retired = True
             if successor:
                 heirs[parent].append(successor)
             elif parent in self.by_id:
@@ -216,23 +212,6 @@ class Contents:
                 item.rivals = self._some(rivals)
         for item in self.items:
             self._add_links(catalog, item)
-
-    def _connect_retired_records(self) -> None:
-        """An import marks a record's earlier version only if that was still in force."""
-        places = defaultdict(list)
-        for item in self.items:
-            if item.record and not item.is_outdated:
-                places[item.record, adr.part_of(item.entry), item.entry.dedup_key].append(item)
-        for (file, *_), versions in places.items():
-            if len(versions) > 1:
-                apart = {one: self.project.distance(file, adr.text_of(one.entry)) for one in versions}
-                versions.sort(key=lambda one: (one.row.standing, -apart[one], _position(one)))
-            for old, new in pairwise(versions):
-                if not old.row.standing:
-                    for successor in old.replaced_by:
-                        successor.replaces.remove(old)
-                    old.is_outdated, old.is_replaced, old.replaced_by = True, True, [new]
-                    new.replaces.append(old)
 
     def _add_links(self, catalog: Catalog, item: EntryPage) -> None:
         entry = item.entry

@@ -2,10 +2,10 @@
 
 import posixpath
 import re
-from collections import Counter
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cached_property
+from itertools import groupby
 
 from git_lifeline.export.folder import image_name
 from git_lifeline.git import history
@@ -58,18 +58,14 @@ class Project:
     def read(self, blob: str) -> bytes:
         return self._objects.read(blob)
 
-    def distance(self, file: str, text: str) -> int:
-        """How many words are in only one of `text` and the file as it is now."""
-        words = Counter(text.split())
-        with suppress(GitError):
-            words.subtract(self._objects.text(f"{self._tip}:{file}").split() if self._tip else ())
-        return sum(map(abs, words.values()))
-
     def first_had(self, file: str, text: str) -> datetime | None:
-        """When a record's file came to have this text or, failing that, last changed."""
+        """When a record's file last came to have this text or, failing that, last changed."""
         with suppress(GitError):
             commits = history.log(self._repo, [self._tip], f"-{_VERSIONS}", paths=[file]) if self._tip else []
-            same = [one for one in commits if self._objects.text(f"{one.id}:{file}").split() == text.split()]
+            runs = groupby(
+                commits, lambda one: self._objects.text(f"{one.id}:{file}").split() == text.split()
+            )
+            same = next((list(run) for is_same, run in runs if is_same), [])
             for commit in same[-1:] or commits[:1]:
                 return datetime.fromtimestamp(min(commit.time, 1 << 36), UTC)
         return None

@@ -454,10 +454,13 @@ class Catalog:
         """Of entries and of proposals."""
         return sorted({*self.redacted(), *(record.id for record in self.records(records.REDACTED))})
 
-    def redacted_records(self) -> set[str]:
-        """The files that redacted entries were imported from."""
-        lost = (tombstone.lost_in(self.entry(stone)) for stone in self.redacted().values())
-        return {one.record for one in lost if one and one.record}
+    def redacted_records(self) -> dict[str, list[str]]:
+        """The files that redacted entries were imported from, each with their ids."""
+        found: dict[str, list[str]] = {}
+        for lost in filter(None, map(tombstone.lost_in, map(self.entry, self.redacted().values()))):
+            if lost.record:
+                found.setdefault(lost.record, []).append(lost.id)
+        return found
 
     def tombstone(self, id_: str) -> Entry | None:
         """The one that counts, if the entry is redacted."""

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import partial
+from itertools import product
 
 from git_lifeline.errors import InvalidInput
 from git_lifeline.git import history
@@ -15,6 +16,7 @@ from git_lifeline.git.history import is_ancestor
 from git_lifeline.git.repo import Config
 from git_lifeline.ledger.open import Ledger
 from git_lifeline.ledger.settings import RECORDS
+from git_lifeline.model import adr
 from git_lifeline.model.branch import TOOL
 from git_lifeline.model.digest import sha256
 from git_lifeline.model.record import IMPORTED, Record
@@ -51,6 +53,17 @@ def follow(ledger: Ledger) -> None:
     for source in sources(ledger) if ledger.trunks.default_tips else ():
         with ledger.gaps.optional("changes to decision records"):
             _follow(ledger, source, ledger.trunks.default_tips[-1])
+
+
+def follow_again(ledger: Ledger, undone: str) -> None:
+    """Take in the edits that were left out of a record, once the correction that overruled it is `undone`."""
+    catalog = ledger.catalog
+    fix = catalog.entry(undone)
+    if fix.author != adr.AUTHOR and any(adr.file_of(catalog.entry(id_)) for id_ in fix.supersedes):
+        for tip, source in product(ledger.trunks.default_tips[-1:], sources(ledger)):
+            if tree_at(ledger, tip, source):
+                with ledger.gaps.optional("changes to decision records"), ledger.writing():
+                    _catch_up(ledger, source, tip, Progress(ledger, source, tip))
 
 
 def _follow(ledger: Ledger, source: str, tip: str) -> None:

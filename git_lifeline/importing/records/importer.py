@@ -123,16 +123,24 @@ class _Plan:
         """Add what makes `entry` the record's one version, and say what that changes."""
         catalog, reading = self._ledger.catalog, self._reading
         row, was_redacted = catalog.find(entry.id), file in self._redacted_files
-        if was_redacted and not row and reading.agent is None:
-            return "unchanged"  # Its new text may have the secret too, and nobody is here to look.
+        is_cleared = was_redacted and not all(versions.is_outdated(catalog, one) for one in others)
+        if was_redacted and not (row or is_cleared) and reading.agent is None:
+            # Its new text may have the secret too, and nobody is here to look.
+            message = f"{one_line(file)} has changed, and is not imported, since its entry was redacted"
+            self._ledger.reporter.notice(
+                message, hint="once the text is out of it, `git lifeline migrate` it"
+            )
+            return "unchanged"
+        if was_redacted and not (row or record.part):
+            others = [*others, *versions.clean_versions(catalog, file)]
         is_suspect = was_redacted or (self._source.is_outside and self._has_redactions)
         ids = _possible_ids(record, entry, file) if is_suspect and not row else [entry.id]
         if gone := next(filter(catalog.tombstone, ids), None):
             self.doubts.append(f"{record.key}: its entry {gone[:8]} is redacted, so this text is left out")
             return "unchanged"
 
-        fixes = list(versions.corrections(catalog, entry, others, is_retired=record.is_retired))
         ending = self._ending(record, entry, file)
+        fixes = list(versions.corrections(catalog, entry, others, is_retired=record.is_retired))
         is_changed = fixes or (row and row.standing and ending and not catalog.find(ending.id))
         if (is_changed if row else others) and not reading.may_replace(file):
             self.doubts.append(f"{record.key}: the ledger or the default branch has a later version")
@@ -144,7 +152,7 @@ class _Plan:
             return "changed" if is_changed else "redated"
         if is_changed or row:
             return "changed" if is_changed else "unchanged"
-        if was_redacted and not (others or reading.dry_run):
+        if was_redacted and not (is_cleared or reading.dry_run):
             message = f"an earlier version of {record.name} was redacted, and it is now imported anew"
             hint = f"if it still has that text, redact {entry.id[:8]} before you push"
             self._ledger.reporter.notice(message, hint=hint)

@@ -24,7 +24,7 @@ def settled_words(catalog: Catalog) -> dict[str, str]:
     words = {}
     for entry in _imported(catalog):
         word, _, status = bodies.mapping(entry.body, "labels").get("settled", "").rpartition("=")
-        if word and status in CHOICES and not _is_outdated(catalog, entry):
+        if word and status in CHOICES and not is_outdated(catalog, entry):
             words[word] = status
     return words
 
@@ -52,8 +52,8 @@ class Earlier:
         retired = {now[record.key].id for record in found.records if record.is_retired}
         left_out = {source.prefix + key.partition("#")[0] for key in found.problems}
         # A record that moves back to an old name arrives there anew.
-        latest = [entry for entry in ours if entry.id in in_force or not _is_outdated(catalog, entry)]
-        seen, places = set(map(_file, latest)), set(map(_place, latest))
+        latest = {one.id: one for one in ours if one.id in in_force or not is_outdated(catalog, one)}
+        seen, places = set(map(_file, latest.values())), set(map(_place, latest.values()))
         arrivals = [entry for entry in now.values() if _file(entry) not in seen]
         by_file = defaultdict(list)
         for entry in now.values():
@@ -62,7 +62,7 @@ class Earlier:
             file, new, doubt = _file(old), None, ""
             here, inside = by_file[file], file.startswith(source.prefix)
             # What a person overruled is followed too, so that a move cannot bring it back.
-            is_followed = old.id in in_force or _is_overruled(catalog, old)
+            is_followed = old.id in latest
             if here and adr.part_of(old):
                 others = [entry for entry in here if entry.id not in in_force]
                 new = next((entry for entry in others if _place(entry) == _place(old)), None)
@@ -137,14 +137,14 @@ def _ours(catalog: Catalog, id_: str) -> list[Entry]:
     return [catalog.entry(row.id) for row in catalog.corrections_of(id_) if row.author == adr.AUTHOR]
 
 
-def _is_outdated(catalog: Catalog, entry: Entry) -> bool:
+def is_outdated(catalog: Catalog, entry: Entry) -> bool:
     return any(one.summary.startswith(adr.REPLACED) for one in _ours(catalog, entry.id))
 
 
 def _is_overruled(catalog: Catalog, entry: Entry) -> bool:
     """Whether somebody replaced or retracted this, the latest version of a record."""
     is_corrected = any(row.author != adr.AUTHOR for row in catalog.corrections_of(entry.id))
-    return is_corrected and not _is_outdated(catalog, entry)
+    return is_corrected and not is_outdated(catalog, entry)
 
 
 def retirement(catalog: Catalog, entry: Entry) -> Entry | None:
@@ -152,8 +152,7 @@ def retirement(catalog: Catalog, entry: Entry) -> Entry | None:
     while _ours(catalog, entry.id):
         entry = adr.repeated(entry, entry.id)
     is_retired = any(not one.summary.startswith(adr.REPLACED) for one in _ours(catalog, entry.parents[0]))
-    names_successor = "replaced-by" in bodies.fields(entry.body)
-    return entry if names_successor or not is_retired or catalog.find(entry.id) else None
+    return entry if _successor(entry) or not is_retired or catalog.find(entry.id) else None
 
 
 def withdrawals(catalog: Catalog, notes: Collection[str]) -> Iterator[Entry]:
@@ -175,12 +174,27 @@ def corrections(
         else:
             continue
         yield _fresh(catalog, adr.correction(one, f"Restored: {new.summary}", why))
-    for old in (old for old in others if catalog.row(old.id).standing):
+    for old in others:
+        if is_outdated(catalog, old) or _is_overruled(catalog, old):
+            continue
         why = f"The record is now as in {adr.file_of(new)}."
+        for one in filter(_successor, _ours(catalog, old.id)):  # Or two entries would contest its place.
+            yield _fresh(catalog, adr.correction(one, f"Restored: {old.summary}", why))
         yield _fresh(catalog, adr.correction(old, adr.REPLACED + old.summary, why, new))
         # Links follow a replacement by themselves, but pins do not.
         if (pins := catalog.pins_of(old.id)) and not catalog.pins_of(new.id):
             yield _fresh(catalog, adr.pin(new, catalog.entry(pins[0].id)))
+
+
+def _successor(correction: Entry) -> str | None:
+    return bodies.fields(correction.body).get("replaced-by")
+
+
+def clean_versions(catalog: Catalog, file: str) -> list[Entry]:
+    """What people wrote in the place of a file's redacted entries, if that is in force."""
+    heirs = (heir for id_ in catalog.redacted_records().get(file, ()) for heir in catalog.successors(id_))
+    entries = map(catalog.entry, dict.fromkeys(heirs))
+    return [one for one in entries if "restores" in bodies.fields(one.body) and not _file(one)]
 
 
 def _fresh(catalog: Catalog, entry: Entry) -> Entry:
