@@ -1,9 +1,12 @@
 """Records follow their folder."""
 
+import random
+
 import pytest
 
 from git_lifeline.importing.records import following
 from git_lifeline.model import adr, when
+from tests.world import sync
 
 FILE = "adr/0001-queue.md"
 
@@ -157,12 +160,102 @@ def test_reverting_a_rename_with_an_edit_leaves_one_version(laptop, team):
         ({FILE: record("Redis").replace("Accepted", "Deprecated")}, True),
         ({"adr/0002-cents.md": record("Cents")}, True),
         ({"adr/0002-cents.md": record("Cents").replace("Accepted", "Proposed")}, False),
+        ({".lifeline/config": "[lifeline]\n"}, True),
+        ({".lifeline/config": "[lifeline]\nrecords = adr\ntrunks = topic\n"}, True),
+        ({".lifeline/config": "[lifeline]\nrecords = adr\neditHook = inform\n"}, False),
     ],
 )
 def test_an_agent_cannot_push_a_record_into_force_or_out_of_it(laptop, team, files, is_blocked):
     agent = {"LIFELINE_AGENT": "codex"}
     laptop.commit("Decide\n\nLifeline: routine", files)
-    assert ("these decision records straight" in laptop.try_git("push", env=agent).stderr) == is_blocked
+    assert ("or records straight" in laptop.try_git("push", env=agent).stderr) == is_blocked
     assert bool(laptop.git("rev-list", "origin/main..")) == is_blocked
     laptop.git("push", "-q", "origin", "HEAD:refs/heads/topic", env=agent)
     laptop.git("push", "-q")
+
+
+def only(clone):
+    [state] = [one for one in clone.sdk.history(kind="decision") if not one.superseded]
+    return state
+
+
+@pytest.mark.parametrize("retired", ["Deprecated", "Superseded by [2](0002-cents.md)"])
+def test_patterns_outlast_edits_and_a_rename_while_it_is_retired(laptop, team, retired):
+    laptop.sdk.amend(id_ := only(laptop).entry.id, forbid="import pika")
+    share(laptop, {"adr/0002-cents.md": record("Cents")})
+    for text in "One.", "Two.":
+        share(laptop, {FILE: record("Redis", text).replace("Accepted", retired)})
+        assert laptop.decisions() == ["Cents"]
+    laptop.git("mv", FILE, "adr/0001-redis.md")
+    share(laptop)
+    assert laptop.decisions() == ["Cents"]
+    share(laptop, {"adr/0001-redis.md": record("Redis", "Two.")})
+    [new] = map(laptop.sdk.show, laptop.sdk.show(id_).replaced_by)
+    assert new.entry.summary == "Redis" and new.forbid and not new.contested_by
+
+
+@pytest.mark.parametrize("is_heard", [False, True])
+def test_a_retraction_holds_against_an_edit_until_it_is_undone(laptop, desktop, team, is_heard):
+    retraction = desktop.sdk.retract(only(desktop).entry.id, "We changed our minds.").id
+    if is_heard:
+        sync(desktop, laptop)
+    for text in "One.", "Two.":
+        laptop.commit("Edit", {FILE: record("Redis", text)})
+        laptop.git("push", "-q", "--no-verify")
+        assert laptop.decisions() == ([] if is_heard else ["Redis"])
+    sync(laptop, desktop)
+    assert laptop.decisions() == desktop.decisions() == []
+    laptop.sdk.retract(retraction, "We changed them back.")
+    assert "Two." in only(laptop).entry.body
+
+
+def test_a_record_that_was_mended_before_its_redaction_stays_and_is_still_followed(laptop, team):
+    laptop.sdk.amend(old := only(laptop).entry.id, forbid="import pika")
+    share(laptop, {FILE: record("Redis", "Mended.")})
+    laptop.sdk.redact(old, "It names a customer.")
+    assert "Mended." in only(laptop).entry.body and only(laptop).forbid
+    share(laptop, {FILE: record("Redis").replace("Accepted", "Deprecated")})
+    assert laptop.decisions() == []
+
+
+def test_a_redacted_records_mended_file_is_named_and_takes_the_clean_versions_place(laptop, team):
+    laptop.sdk.redact(only(laptop).entry.id, "It names a customer.", summary="Use Redis", body="It is quick.")
+    share(laptop, {FILE: record("Redis", "Mended.")})
+    assert f"{FILE} has changed, and is not imported" in laptop.cli("context").stderr
+    laptop.cli("migrate", "--from", "adr")
+    assert laptop.decisions() == ["Redis"]
+
+
+def test_a_promoted_record_keeps_its_patterns(laptop, team):
+    laptop.sdk.amend(id_ := only(laptop).entry.id, forbid="import pika")
+    [copy] = laptop.sdk.promote("shared", ids=[id_])
+    assert laptop.sdk.on("shared").show(copy.id).forbid == only(laptop).forbid != ()
+
+
+@pytest.mark.parametrize("seed", [0, 1, 6, 37])
+def test_after_any_history_the_ledger_says_what_the_files_do(laptop, desktop, team, seed):
+    chance, name, status, text = random.Random(seed), FILE, "Accepted", "It is quick."
+    statuses = ["Accepted", "Accepted", "Deprecated", "Proposed", "Superseded by [2](0002-cents.md)"]
+    laptop.sdk.amend(only(laptop).entry.id, forbid="import pika")
+    share(laptop, {"adr/0002-cents.md": record("Cents")})
+    sync(laptop, desktop)
+    for _ in range(12):
+        status, text = (
+            chance.choice([status, *statuses]),
+            chance.choice([text, "It is quick.", "It is known."]),
+        )
+        if chance.random() < 0.3:
+            (laptop.path / name).unlink()
+            name = f"adr/0001-{chance.choice(['queue', 'redis', 'jobs'])}.md"
+        laptop.commit("Edit", {name: record("Redis", text).replace("Accepted", status)})
+        laptop.git("push", "-q", "--no-verify")
+        desktop.git("fetch", "-q")
+        for clone in chance.sample([laptop, desktop], chance.randint(1, 2)):
+            standing = [one for one in clone.sdk.history(kind="decision") if not one.superseded]
+            found = {(adr.file_of(one.entry), bool(one.forbid), bool(one.contested_by)) for one in standing}
+            assert found == {
+                ("adr/0002-cents.md", False, False),
+                *[(name, True, False)] * (status == "Accepted"),
+            }
+        if chance.random() < 0.4:
+            sync(laptop, desktop)

@@ -2,7 +2,7 @@
 
 import posixpath
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 
 from git_lifeline.importing.records.files import Found, Source
 from git_lifeline.importing.records.words import CHOICES
@@ -11,6 +11,7 @@ from git_lifeline.model import body as bodies
 from git_lifeline.model.branch import GUEST
 from git_lifeline.model.entry import Entry
 from git_lifeline.store.catalog import Catalog
+from git_lifeline.store.patterns import former_ids
 from git_lifeline.store.scan import mentioning
 
 
@@ -76,6 +77,7 @@ class Earlier:
                 doubt = f"it was one entry, whose pins and links go to '{new.summary}'" if here[1:] else ""
             elif is_followed and not exists(file):
                 new = _renamed(old, list(now.values()), arrivals, inside)
+                new = new or _moved_meanwhile(catalog, old, latest.values(), by_file)
                 if inside and not (new or source.only):
                     doubt = f"the file is gone, and its entry {old.id[:8]} is still in force"
             if doubt and old.id in in_force:
@@ -130,6 +132,19 @@ def _renamed(old: Entry, now: Sequence[Entry], arrivals: Sequence[Entry], inside
         or [entry for entry in arrivals if inside and shares_most(entry)]
     )
     return matches[0] if len(matches) == 1 else None
+
+
+def _moved_meanwhile(
+    catalog: Catalog, old: Entry, latest: Iterable[Entry], by_file: Mapping[str, Sequence[Entry]]
+) -> Entry | None:
+    """When two clones import at once, the other may have seen the record under the name that it has now."""
+    earlier = set(former_ids(catalog, old.id))
+    for one in latest if earlier else ():
+        if len(here := by_file.get(_file(one), ())) == 1 and earlier.intersection(
+            former_ids(catalog, one.id)
+        ):
+            return here[0]
+    return None
 
 
 def _ours(catalog: Catalog, id_: str) -> list[Entry]:
