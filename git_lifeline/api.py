@@ -339,7 +339,9 @@ class Lifeline:
 
         home, prefix = self._locate(id)
         with home._writer(allow_secret) as writer:
-            return retract(writer, prefix, body, summary, everywhere=everywhere)
+            outcome = retract(writer, prefix, body, summary, everywhere=everywhere)
+            following.follow_again(writer.ledger, writer.ledger.catalog.resolve(prefix))
+            return outcome
 
     def amend(
         self,
@@ -686,7 +688,11 @@ class Lifeline:
     def _redactor(self) -> Redactor:
         from git_lifeline.redaction.redact import Redactor
 
-        return Redactor(self._repo(), self._reporter, self._actor, self.line)
+        redactor = Redactor(repo := self._repo(), self._reporter, self._actor, self.line)
+        # A record whose file is mended already keeps its place, if the mended version is in first.
+        with current_ledger(repo, names.LEDGER, self._reporter, redacting=True) as ledger:
+            following.follow(ledger)
+        return redactor
 
     def redact(
         self,

@@ -2,7 +2,7 @@
 
 import os
 
-CATALOG = "catalog-11.sqlite"
+CATALOG = "catalog-12.sqlite"
 """Numbered by its schema and how it is filled, so that two versions can share a repository."""
 GISTS = "gists-1.sqlite"
 """Numbered by the rules in model/gist.py and model/prose/."""

@@ -1,7 +1,7 @@
 """The guard: refusing to push commits that have no recorded reason."""
 
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING, Any
 
 from git_lifeline import switch
 from git_lifeline.code.exempt import needing_reason
-from git_lifeline.code.merge import ImportRecords, Span, check_range, merged
+from git_lifeline.code.merge import ImportRecords, Span, check_range
+from git_lifeline.code.unapproved import unapproved
 from git_lifeline.errors import LifelineError
 from git_lifeline.git import history, worktree
 from git_lifeline.git.history import Commit, is_ancestor
 from git_lifeline.git.repo import Repo
-from git_lifeline.ledger import outbox, policy
+from git_lifeline.ledger import outbox
 from git_lifeline.ledger.branches import problems
 from git_lifeline.ledger.branches.problems import TicketProblem
 from git_lifeline.ledger.commits.explain import explains
@@ -23,12 +24,10 @@ from git_lifeline.ledger.commits.relevance import TICKET, Match
 from git_lifeline.ledger.open import Ledger, local_lines
 from git_lifeline.ledger.refresh import current_ledger
 from git_lifeline.ledger.settings import DIRECT, Settings
-from git_lifeline.model import adr
 from git_lifeline.model.actor import agent_in_environment, writer
 from git_lifeline.model.branch import TOOL
 from git_lifeline.model.entry import HUMAN
 from git_lifeline.model.record import PROPOSAL
-from git_lifeline.model.text import clip, one_line
 from git_lifeline.report import Reporter
 from git_lifeline.store.binding import binding_of
 from git_lifeline.store.names import LEDGER
@@ -152,7 +151,7 @@ def _judge_push(
         verdict.blocked |= mode == "block" and bool(verdict.unexplained)
     for update in branches:  # Last, since it changes which of the ledger's pending entries are in force.
         verdict.forbidden += _forbidden(lines.open(), update, import_records)
-        verdict.tickets += _unapproved_records(lines.open(), update, import_records)
+        verdict.tickets += unapproved(lines.open(), update, import_records)
         verdict.blocked |= mode == "block" and bool(verdict.forbidden or verdict.tickets)
 
 
@@ -161,7 +160,7 @@ def _check_tickets(lines: _Lines, update: Update, mode: str, verdict: Verdict) -
     branch, tip = pre_push.branch_of(lines.repo, update), update.local or ""
     is_judged = mode != "off" and update.remote_ref.startswith(_BRANCHES)
     for ledger in (lines.open(line) for line in lines.names if binding_of(lines.repo, line).public):
-        wrong = list(problems.strays(ledger, branch, tip))
+        wrong = [*problems.strays(ledger, branch, tip), *problems.redacted_in_view(ledger, tip)]
         if writer(None) != HUMAN and ledger.trunks.has(update.remote_ref.removeprefix("refs/heads/")):
             wrong += problems.unreviewed(ledger, tip)
         missing = list(problems.uncommitted(ledger, branch, tip)) if is_judged else []
@@ -193,34 +192,6 @@ def _forbidden(ledger: Ledger, update: Update, import_records: ImportRecords) ->
         starts.sort(key=lambda start: len(history.ids(ledger.repo, [tip, f"^{start}"], f"-{_MAX_COMMITS}")))
     span = Span(ledger, next(iter(starts), None) or ledger.objects.find(f"{tip}^"), tip)
     return [one for one in check_range(ledger, span, import_records, approved=False) if one.blocks]
-
-
-def _unapproved_records(
-    ledger: Ledger, update: Update, import_records: ImportRecords
-) -> Iterator[TicketProblem]:
-    """Records on the default branch count with no review, so the policy has to allow the push."""
-    agent, start, tip = writer(None), update.remote, update.local or ""
-    if agent == HUMAN or update.remote_ref != f"refs/heads/{ledger.trunks.default_name}":
-        return
-    find, paths = ledger.objects.find, ledger.settings.record_paths
-    if not (
-        start and find(start) and any(find(f"{start}:{path}") != find(f"{tip}:{path}") for path in paths)
-    ):
-        return
-    if policy.load(ledger.repo).route(agent, ["decision"]) == "direct":
-        return
-
-    def in_force(line: Ledger) -> set[tuple[str, str]]:
-        return {
-            (row.id, row.summary) for row in line.catalog.in_force("decision") if row.author == adr.AUTHOR
-        }
-
-    with merged(ledger, Span(ledger, start, tip), import_records) as result:
-        titles = sorted({clip(one_line(title), 80) for _, title in in_force(ledger) ^ in_force(result.draft)})
-    if titles:
-        message = "an agent cannot push a change to these decision records straight to the default branch:"
-        fix = "push it on a branch for a person to merge, or ask one to push it"
-        yield TicketProblem("\n  ".join([message, *titles[:10]]), fix)
 
 
 def guard_range(ledger: Ledger, span: Span) -> Verdict:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from git_lifeline.errors import InvalidInput
 from git_lifeline.git import diffs, history
-from git_lifeline.ledger import intake
+from git_lifeline.ledger import intake, retractions
 from git_lifeline.ledger.branches import checkout, landing, problems, tickets
 from git_lifeline.ledger.marks import Marker
 from git_lifeline.ledger.open import Ledger
@@ -85,7 +85,7 @@ def merged(ledger: Ledger, span: Span, import_records: ImportRecords) -> Iterato
         draft.check_out((), ledger.tickets)
         draft.add(viewed, "the range")
         landing.take_in(draft, carried, lambda _: merge)
-        landing.carry_retractions(draft)
+        retractions.carry(draft)
         yield Merged(draft, items, import_records(draft, span.base, span.tip), unreviewed)
 
 

@@ -10,7 +10,7 @@ from functools import partial
 from git_lifeline.credentials import redact
 from git_lifeline.errors import InvalidInput
 from git_lifeline.git import worktree
-from git_lifeline.ledger import threads
+from git_lifeline.ledger import retractions, threads
 from git_lifeline.ledger.branches import checkout, checkpoints
 from git_lifeline.ledger.open import Ledger, split_id
 from git_lifeline.ledger.refresh import current_ledger
@@ -61,6 +61,9 @@ def record(writer: Writer, draft: Draft, *, propose: bool = False) -> Outcome:
             parents.append(old.id)
         if kind == "correction":
             parents += _companions(catalog, parents)
+            parents += [
+                one for id_ in parents for one in retractions.carried(catalog, id_) if one not in parents
+            ]
         details = Details(forbid=draft.forbid or None, remind=draft.remind or None, sources=sources)
         if old and not details.patterns and patterns.of(catalog, old.id).patterns:
             ledger.reporter.advise(

@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 from git_lifeline.errors import InvalidInput
 from git_lifeline.git.process import GitError
 from git_lifeline.git.repo import Repo
-from git_lifeline.ledger import intake
+from git_lifeline.ledger import intake, retractions
 from git_lifeline.ledger.branches import checkout, checkpoints, landing
 from git_lifeline.ledger.open import Ledger, UnknownLine, known_lines, open_ledger
 from git_lifeline.report import Reporter
@@ -18,7 +18,7 @@ def refresh(ledger: Ledger) -> None:
         ledger.tracking = intake.from_refs(ledger, ledger.binding.remote, ledger.tracking)
     if ledger.binding.public:
         _follow_branches(ledger)
-    landing.carry_retractions(ledger)
+    retractions.carry(ledger)
 
 
 def _follow_branches(ledger: Ledger) -> None:

@@ -11,11 +11,14 @@ from git_lifeline.ledger.marks import Marker
 from git_lifeline.ledger.open import Ledger, split_id
 from git_lifeline.ledger.write import submit
 from git_lifeline.lines.overview import copies
+from git_lifeline.model import adr
+from git_lifeline.model.details import Details, with_details
 from git_lifeline.model.draft import Outcome, tidy_line
 from git_lifeline.model.entry import HUMAN, Entry, check_kind, is_id
 from git_lifeline.model.origin import copy_of, origins
 from git_lifeline.model.text import short_ids
 from git_lifeline.model.tombstone import lost_in
+from git_lifeline.store import patterns
 from git_lifeline.store.binding import OnlyPeopleShare
 from git_lifeline.store.catalog import Catalog
 
@@ -50,7 +53,7 @@ def _chosen(source: Ledger, ids: Sequence[str], kind: str | None) -> list[Entry]
     for line, prefix in (split_id(text, source.name) for text in ids):
         if line != source.name:
             raise InvalidInput(f"{line}:{prefix} is not in line '{source.name}'", hint=f"pass --from {line}")
-        rows.append(catalog.row(catalog.resolve(prefix)))
+        rows.append(catalog.current(prefix))
     gone = [row for row in rows if row.redacted or lost_in(catalog.entry(row.id))]
     if ids and gone:
         hint = "a redaction reaches copies by itself"
@@ -106,6 +109,9 @@ def _opening(catalog: Catalog, thread: str) -> Entry | None:
 def _copy(entry: Entry, source: Ledger, target: Ledger, earlier: Sequence[Entry]) -> Entry:
     """A thread that an entry opened becomes that of the entry's copy, whichever is promoted first."""
     copy = copy_of(entry, source.name)
+    if adr.file_of(entry) and (added := patterns.of(source.catalog, entry.id)).patterns:
+        details = Details(forbid=added.forbid, remind=added.remind)
+        copy = replace(copy, body=with_details(copy.body, details), id="")
     if not (opening := _opening(source.catalog, entry.thread)):
         return copy
     there = _present(target.catalog, earlier, [opening]).get(opening.id)

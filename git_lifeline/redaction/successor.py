@@ -24,7 +24,7 @@ from git_lifeline.model.tombstone import REDACTED, Tombstone
 from git_lifeline.redaction.plan import Wording, is_in_project, project_paths
 from git_lifeline.store import patterns, quarantine
 from git_lifeline.store.catalog import Catalog, id_prefix
-from git_lifeline.store.echoes import EchoSearch, reworded
+from git_lifeline.store.echoes import EchoSearch, repeats, reworded
 
 _Successor = tuple[Outcome, list[Entry | Record]]
 """With what has to be stored."""
@@ -132,6 +132,13 @@ def _in_place_of(
     return Outcome("proposed", *facts), [Record(PROPOSAL, new.id, when.now(), writer.author, entries=entries)]
 
 
+def _has_words_of(catalog: Catalog, heir: str, id_: str) -> bool:
+    """Whether it was restored from that entry, or amended it and was redacted for that."""
+    if stone := catalog.tombstone(heir):
+        return repeats(id_) in stone.body and not catalog.successors(heir)
+    return bool(catalog.blob(heir)) and bodies.fields(catalog.entry(heir).body).get("restores") == id_
+
+
 def _inheritance(writer: Writer, id_: str, new: Entry, going: Container[str]) -> Iterator[Entry]:
     """What gives `new` the state of the entry `id_`. These are in `main`, so that they reopen no thread.
 
@@ -160,7 +167,7 @@ def _inheritance(writer: Writer, id_: str, new: Entry, going: Container[str]) ->
             if not row.pending:
                 fields.pop("pending", None)
             heir = fields.get("replaced-by", "")
-            if not (catalog.blob(heir) and bodies.fields(catalog.entry(heir).body).get("restores") == id_):
+            if not _has_words_of(catalog, heir, id_):
                 yield correction(new.id, fields, f"As {row.id[:8]} did to {id_[:8]}.")
     is_stale = new.kind == "checkpoint" and catalog.is_followed(id_)
     if is_stale and any(row.id not in going for row in catalog.live_checkpoints(new.thread)):

@@ -47,7 +47,7 @@ CREATE TABLE governed (      -- the claims on a decision and on what it replaced
 CREATE TABLE additions (     -- the notes that add details to a decision
     decision TEXT, source TEXT, PRIMARY KEY (decision, source)
 ) WITHOUT ROWID;
-CREATE TABLE forks (id TEXT PRIMARY KEY) WITHOUT ROWID;  -- entries that were ever replaced twice
+CREATE TABLE forks (id TEXT PRIMARY KEY) WITHOUT ROWID;  -- entries that were ever corrected in two ways
 CREATE TABLE threads (key TEXT PRIMARY KEY, entries INT, newest TEXT, closed INT);
 CREATE TABLE tally (kind TEXT PRIMARY KEY, entries INT, standing INT, bytes INT);
 CREATE TABLE records (

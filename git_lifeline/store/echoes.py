@@ -123,7 +123,7 @@ class EchoSearch:
                 return self._catalog.records(records.REDACTED, about=id_)[0].why
             if source is None:
                 return why or "It was redacted."
-            return bodies.compose({}, f"It repeats {source[:8]}, which was redacted.", why)
+            return bodies.compose({}, repeats(source), why)
 
         for id_, target in self.targets.items():
             if target.is_recorded:
@@ -177,6 +177,11 @@ def _share(line: LineState, ids: Collection[str]) -> set[str]:
             file.write(new.encode())
     line.catalog.db.set(facts.REDACTIONS_SEEN, len(known + new))
     return set((known + new).split())
+
+
+def repeats(source: str) -> str:
+    """Why an echo was redacted."""
+    return f"It repeats {source[:8]}, which was redacted."
 
 
 def reworded(correction: Entry, successor: Entry) -> Entry:

@@ -36,7 +36,8 @@ _PARENTS = "SELECT id, rank FROM edges JOIN entries ON id = parent WHERE child =
 _LINK = "INSERT OR IGNORE INTO links VALUES (?, ?, ?)"
 _UNLINK = "DELETE FROM links WHERE (name, how, id) = (?, ?, ?)"
 _FORK = """INSERT OR IGNORE INTO forks SELECT ?1 WHERE (
-    SELECT count(DISTINCT successor) FROM edges CROSS JOIN entries ON id = child WHERE parent = ?1
+    SELECT count(DISTINCT coalesce(successor, '')) FROM edges CROSS JOIN entries ON id = child
+    WHERE parent = ?1 AND +kind = 'correction'
 ) > 1"""
 _CHILDREN = "SELECT rank, id FROM edges JOIN entries ON id = child WHERE parent = ?"
 _NEWEST = f"""SELECT id, closes AND standing FROM entries
@@ -189,8 +190,7 @@ def _insert(db: Database, gaps: Gaps, new: Mapping[str, _Arrival], last: int) ->
     db.sql_many(_LINK, (link for one in stored.values() for link in _links(one.entry, gaps)))
     edges = ((id_, parent) for id_, entry in entries.items() for parent in entry.parents)
     db.sql_many("INSERT OR IGNORE INTO edges VALUES (?, ?)", edges)
-    replacing = (entry for entry in entries.values() if "replaced-by:" in entry.body)
-    db.sql_many(_FORK, ((old,) for entry in replacing for old in entry.supersedes))
+    db.sql_many(_FORK, ((old,) for entry in entries.values() for old in entry.supersedes))
     additions = filter(None, map(_addition, entries.values()))
     db.sql_many("INSERT OR IGNORE INTO additions VALUES (?, ?)", additions)
     if any(entry.kind == "note" and details_of(entry.body).branch for entry in entries.values()):

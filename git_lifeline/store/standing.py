@@ -39,8 +39,9 @@ def flips(db: Database, doubtful: Iterable[str], here: Container[str] = ()) -> d
 
 def lay_over(db: Database, keys: Collection[str], tickets: Collection[str]) -> None:
     """Fill this connection's tables `here` and `flipped`, for a checkout with these keys and tickets."""
-    # A guest may claim any key.
-    query = f"""SELECT id FROM entries WHERE branch_key = ?1 AND +waits_in IS NOT '{GUEST}'
+    # A guest may claim any key. A redacted entry has no ticket, and so will replace nothing.
+    query = f"""SELECT id FROM entries WHERE branch_key = ?1 AND +waits_in IS NOT '{GUEST}' AND NOT EXISTS (
+            SELECT 1 FROM entries AS heir WHERE heir.id = entries.successor AND +heir.redacted_by NOTNULL)
         UNION ALL SELECT id FROM records WHERE waits_in = ?1"""
     here = {*tickets, *(id_ for key in keys for id_ in db.column(query, key))}
     for table, ids in ("here", here), ("flipped", flips(db, here, here)):

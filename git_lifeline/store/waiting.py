@@ -3,6 +3,7 @@
 import json
 from collections.abc import Collection, Iterable
 
+from git_lifeline.model import adr
 from git_lifeline.model import record as records
 from git_lifeline.model.branch import GUEST, UNSENT, pending_of
 from git_lifeline.model.record import Record
@@ -151,14 +152,11 @@ def amended_twins(catalog: Catalog) -> list[tuple[str, str]]:
 
 
 def retracted_meanwhile(catalog: Catalog) -> list[tuple[str, str]]:
-    """Each amendment in force whose earlier version is retracted, with the retraction."""
-    query = """SELECT new.id, min(fix.id) FROM links INDEXED BY amendments
-        CROSS JOIN entries AS new ON new.id = links.id CROSS JOIN edges ON parent = name
-        CROSS JOIN entries AS fix ON fix.id = child CROSS JOIN entries AS old ON old.id = name
-        WHERE how = 'amends' AND +new.standing AND +new.kind != 'correction' AND +new.redacted_by ISNULL
-        AND +fix.kind = 'correction' AND +fix.standing AND +fix.successor ISNULL AND NOT +old.pending
-        AND NOT EXISTS (SELECT 1 FROM edges CROSS JOIN entries ON id = child
-            WHERE parent = new.id AND +kind = 'correction' AND +successor ISNULL) GROUP BY links.id"""
+    """Each entry that somebody retracted and that has a later version all the same, with the retraction."""
+    query = f"""SELECT forks.id, min(fix.id) FROM forks CROSS JOIN edges ON parent = forks.id
+        CROSS JOIN entries AS fix ON fix.id = child CROSS JOIN entries AS old ON old.id = forks.id
+        WHERE +fix.kind = 'correction' AND +fix.standing AND +fix.successor ISNULL AND NOT +old.pending
+        AND +fix.author != '{adr.AUTHOR}' AND +fix.redacted_by ISNULL GROUP BY forks.id"""
     return catalog.db.sql(query).fetchall()
 
 

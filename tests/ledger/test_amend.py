@@ -147,13 +147,21 @@ def test_an_amendment_does_not_undo_a_retraction_that_its_writer_had_not_seen(la
     sync(laptop, desktop)
     if on_branch:
         desktop.git("switch", "-qc", "topic")
-    new = desktop.sdk.amend(old, gist="It loses jobs.").id
-    laptop.sdk.retract(old, "Redis is fine now.")
+    desktop.sdk.amend(desktop.sdk.amend(old, gist="It loses.").id, gist="It loses jobs.")
+    retraction = laptop.sdk.retract(old, "Redis is fine now.").id
     if on_branch:
         desktop.commit()
         desktop.git("push", "-q", "--no-verify", "origin", "topic:main")
         laptop.git("fetch", "-q")
     sync(laptop, desktop)
-    assert laptop.decisions() == desktop.decisions() == [] and laptop.ids() == desktop.ids()
-    laptop.sdk.retract(laptop.sdk.show(new).superseded_by[0], "It was not fine.")
+    assert laptop.decisions() == desktop.decisions() == [] and {*laptop.ids()} <= {*desktop.ids()}
+    laptop.sdk.retract(retraction, "It was not fine.")
     assert laptop.decisions() == ["No Redis"]
+
+
+def test_an_earlier_id_promotes_the_latest_version(solo):
+    draft = solo.sdk.on("draft")
+    old = draft.log("decision", "Leave the supplier", "Their founder is being sued.").id
+    draft.amend(old, body="Their prices rose.")
+    [copy] = draft.promote("ledger", ids=[old])
+    assert "Their prices rose." in solo.sdk.show(copy.id).entry.body

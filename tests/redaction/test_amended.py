@@ -113,6 +113,7 @@ def test_an_amendment_that_is_not_shared_leaves_the_teams_decision(solo, agent, 
     options = [part for name, value in clean.items() for part in (f"--{name}", value)]
     said = solo.cli("redact", new, "--why", "It names a customer.", "--yes", *options).stderr
     assert f"other versions of it stay: {first[:8]}" in said and not is_shown(solo)
+    assert clean or solo.decisions() == ["Use the replica"]
     solo.git("switch", "-q", "main")
     assert solo.decisions() == ["Use the replica"]
 
@@ -133,3 +134,27 @@ def test_a_record_keeps_its_patterns_when_an_old_version_goes_and_when_it_is_res
     restored = solo.sdk.restore(new).id
     assert solo.decisions() == ["Use the replica"]
     assert [one["pattern"] for one in solo.sdk.show(restored).forbid] == ["primaryDb"]
+
+
+def test_it_is_restored_in_a_clone_that_never_had_the_amendment(laptop, desktop):
+    first = laptop.decide("Use the replica", WHY)
+    sync(laptop, desktop)
+    desktop.sdk.amend(first, forbid="primaryDb")
+    laptop.sdk.redact(first, "A mistake.")
+    sync(desktop, laptop)
+    laptop.sdk.restore(first)
+    assert laptop.decisions() == ["Use the replica"]
+
+
+def test_a_commit_whose_view_adds_a_redacted_entry_is_not_pushed(laptop):
+    id_ = laptop.decide("Use the replica", WHY)
+    laptop.sdk.rebuild()
+    laptop.commit("Share\n\nLifeline: routine")
+    laptop.sdk.redact(id_, "It names a customer.")
+    laptop.sdk.purge()
+    laptop.commit("Purge\n\nLifeline: routine")
+    result = laptop.try_git("push")
+    assert result.returncode and f"adds {id_[:8]}, which is redacted, to LIFELINE.md" in result.stderr
+    laptop.git("reset", "-q", "--soft", "HEAD~2")
+    laptop.commit("Share\n\nLifeline: routine")
+    laptop.git("push", "-q")

@@ -6,7 +6,6 @@ from datetime import UTC, datetime
 from functools import cache, partial
 from typing import NamedTuple
 
-from git_lifeline.credentials import redact
 from git_lifeline.errors import InvalidInput
 from git_lifeline.git import history
 from git_lifeline.git.objects import BadObject
@@ -21,7 +20,6 @@ from git_lifeline.model.details import details_of
 from git_lifeline.model.entry import Entry
 from git_lifeline.model.record import APPROVED, LANDED, PROPOSAL, REJECTED, Record
 from git_lifeline.model.replacing import replacing
-from git_lifeline.model.text import clip
 from git_lifeline.store import facts, waiting
 from git_lifeline.store.catalog import Catalog
 from git_lifeline.store.item import Item
@@ -123,16 +121,6 @@ def retire_overtaken(ledger: Ledger, pairs: Iterable[tuple[str, str]]) -> None:
         corrections.append(Item.of(replace(fix, body=bodies.without_last_field(fix.body, "pending"), id="")))
     if corrections:
         ledger.add(corrections, "a merge")
-
-
-def carry_retractions(ledger: Ledger) -> None:
-    """An amendment is no change of mind, so it does not undo a retraction that its writer had not seen."""
-    for id_, retraction in waiting.retracted_meanwhile(ledger.catalog):
-        new, why = ledger.catalog.entry(id_), f"Its earlier version was retracted, by {retraction[:8]}."
-        summary = clip(f"Retracted: {redact(new.summary)}", 200)
-        body = bodies.compose(bodies.in_thread(new.thread, {}), why)
-        note = by_tool(summary, body, [id_], ledger.catalog.entry(retraction).ts)
-        ledger.add([Item.of(replace(note, kind="correction", id=""))], "a merge")
 
 
 def together(entries: Sequence[Entry]) -> Iterable[list[Entry]]:

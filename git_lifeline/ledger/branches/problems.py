@@ -7,6 +7,7 @@ from typing import NamedTuple
 from git_lifeline.git import branch_keys, history, worktree
 from git_lifeline.git.repo import Repo
 from git_lifeline.ledger.branches import tickets
+from git_lifeline.ledger.intake import MAX_IMPORT
 from git_lifeline.ledger.open import Ledger
 from git_lifeline.model.branch import DETACHED, GUEST, UNSENT, pending_of
 from git_lifeline.model.details import details_of
@@ -14,6 +15,9 @@ from git_lifeline.model.entry import Entry
 from git_lifeline.model.text import clip, count, one_line
 from git_lifeline.store import names
 from git_lifeline.store.item import Item
+from git_lifeline.view import grammar
+
+_UNPUSHED = "--full-history", "--diff-merges=combined", "--not", "--remotes", "--not"
 
 
 class TicketProblem(NamedTuple):
@@ -114,10 +118,26 @@ def strays(ledger: Ledger, branch: str | None, tip: str) -> Iterator[TicketProbl
                 )
 
 
+def redacted_in_view(ledger: Ledger, tip: str) -> Iterator[TicketProblem]:
+    """The commits that the remotes lack, and that add a redacted entry to the view."""
+    if not ledger.catalog.has_tombstones():
+        return
+    path, redacted = names.view_name(ledger.name), {id_.encode() for id_ in ledger.catalog.redacted_ids()}
+
+    def held(commit: str) -> set[bytes]:
+        return redacted & grammar.ids_in(ledger.objects.text(f"{commit}:{path}", MAX_IMPORT).encode())
+
+    for commit in history.log(ledger.repo, [tip], *_UNPUSHED, paths=[path]):
+        if (ids := held(commit.id)) and (ids := ids.difference(*map(held, commit.parents))):
+            yield TicketProblem(
+                f"the commit {commit.id[:8]} adds {min(ids).decode():.8}, which is redacted, to {path}",
+                f"take {path} out of it, with `git commit --amend` or a rebase",
+            )
+
+
 def _unpushed(ledger: Ledger, tip: str) -> Iterator[tuple[str, str, Item]]:
     """Each ticket that is added on the way to `tip`, after its commit and its path."""
-    options = "--full-history", "--diff-merges=combined", "--not", "--remotes", "--not"
-    for commit in history.log(ledger.repo, [tip], *options, paths=[tickets.folder_of(ledger)]):
+    for commit in history.log(ledger.repo, [tip], *_UNPUSHED, paths=[tickets.folder_of(ledger)]):
         for path in commit.changes:
             if (item := tickets.at(ledger, commit.id, path)) and item.entries:
                 yield commit.id, path, item
