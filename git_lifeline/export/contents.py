@@ -37,7 +37,7 @@ class EntryPage:
     """It only pins, links, lands or marks a replacement, and says nothing of its own."""
     pinned: bool = False
     is_outdated: bool = False
-    """Its record was imported again, after an edit or a move. That reverses no decision."""
+    """It was amended, or its record was edited or moved. That reverses no decision."""
     is_replaced: bool = False
     """Even if by an entry that has no page."""
     settled: datetime | None = None
@@ -191,8 +191,8 @@ class Contents:
 
     def _connect(self, catalog: Catalog) -> None:
         heirs: defaultdict[str, list[str]] = defaultdict(list)
-        for parent, id_, successor, author, summary in published.corrections(catalog):
-            if author == adr.AUTHOR and summary.startswith(adr.REPLACED) and parent in self.by_id:
+        for parent, id_, successor, revises in published.corrections(catalog):
+            if revises and parent in self.by_id:
                 self.by_id[parent].is_outdated = True
             if successor:
                 heirs[parent].append(successor)

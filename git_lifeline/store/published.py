@@ -13,8 +13,8 @@ def redacted(catalog: Catalog) -> list[str]:
     return catalog.db.column("SELECT id FROM entries WHERE redacted_by NOTNULL AND NOT pending ORDER BY id")
 
 
-def corrections(catalog: Catalog) -> list[tuple[str, str, str | None, str, str]]:
-    """Those in force, oldest first: what each corrects, and its id, successor, author and summary."""
-    query = """SELECT parent, id, successor, author, summary FROM entries CROSS JOIN edges ON child = id
+def corrections(catalog: Catalog) -> list[tuple[str, str, str | None, int]]:
+    """Those in force, oldest first: what each corrects, its id and successor, and if it only revises."""
+    query = """SELECT parent, id, successor, revises FROM entries CROSS JOIN edges ON child = id
         WHERE kind = 'correction' AND standing ORDER BY rank, id, parent"""
     return catalog.db.sql(query).fetchall()

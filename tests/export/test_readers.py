@@ -162,3 +162,13 @@ def test_the_page_of_what_is_ruled_out(page):
     page.get_by_role("link", name="Ruled out").click()
     listed(page).to_have_text(["Queue in Postgres"])
     expect(page.locator(".rule dd")).to_have_text(["import redis", "src/jobs.d/Makefile: Never use Redis"])
+
+
+def test_an_amendment_is_no_change_of_mind(page, base, world, solo):
+    solo.sdk.amend(solo.rule, summary="Queue jobs in Postgres")
+    solo.sdk.export_site(world.path / "site")
+    page.goto(f"{base}timeline.html")
+    expect(page.locator(".items li", has_text="in Postgres")).to_have_count(1)
+    expect(page.locator("main")).not_to_contain_text("Replaces Queue")
+    page.goto(f"{base}entries/{solo.rule}.html")
+    expect(page.locator(".notice")).to_contain_text("The latest: Queue jobs in Postgres")
