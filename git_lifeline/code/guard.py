@@ -13,6 +13,7 @@ from git_lifeline.code.exempt import needing_reason
 from git_lifeline.code.merge import ImportRecords, Span, check_range
 from git_lifeline.code.unapproved import unapproved
 from git_lifeline.errors import LifelineError
+from git_lifeline.files import peek
 from git_lifeline.git import history, worktree
 from git_lifeline.git.history import Commit, is_ancestor
 from git_lifeline.git.repo import Repo
@@ -31,6 +32,7 @@ from git_lifeline.model.record import PROPOSAL
 from git_lifeline.report import Reporter
 from git_lifeline.store.binding import binding_of
 from git_lifeline.store.names import LEDGER
+from git_lifeline.store.state import redacted_ids_file
 from git_lifeline.sync import pre_push
 from git_lifeline.sync.pre_push import Update
 
@@ -109,7 +111,12 @@ def guard_push(
         reporter.notice(f"the guard could not judge this push: {error}", hint=error.hint)
     if remote and not (verdict.blocked or dry_run):
         try:
+            heard = peek(redacted_ids_file(repo))
             pre_push.publish(repo, reporter, remote, updates)
+            if heard != peek(redacted_ids_file(repo)):  # Sending the ledger has brought a redaction.
+                with _Lines(repo, reporter) as lines:
+                    for update in (one for one in updates if one.local):
+                        _check_tickets(lines, update, "off", verdict)
         except LifelineError as error:
             reporter.notice(f"the ledger was not sent: {error}", hint=error.hint)
     return verdict

@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator
 
-from git_lifeline.code.merge import ImportRecords, Span, merged
+from git_lifeline.code.merge import ImportRecords
 from git_lifeline.git.repo import TEAM_CONFIG
 from git_lifeline.ledger import policy
 from git_lifeline.ledger.branches.problems import TicketProblem
 from git_lifeline.ledger.open import Ledger
+from git_lifeline.ledger.refresh import in_memory
 from git_lifeline.ledger.settings import ALSO, RECORDS, TRUNKS
 from git_lifeline.model import adr
 from git_lifeline.model.actor import writer
 from git_lifeline.model.entry import HUMAN
-from git_lifeline.model.text import clip, one_line
+from git_lifeline.model.text import one_line
 from git_lifeline.sync.pre_push import Update
 
 
@@ -30,13 +31,21 @@ def unapproved(ledger: Ledger, update: Update, import_records: ImportRecords) ->
         return
     before, after = map(ledger.repo.team_config_at, (start, tip))
     found = [key for key in (RECORDS, TRUNKS, ALSO) if set(before.get_all(key)) != set(after.get_all(key))]
-    with merged(ledger, Span(ledger, start, tip), import_records) as result:
-        found += sorted({clip(one_line(title), 80) for _, title in _records(ledger) ^ _records(result.draft)})
+    with in_memory(ledger.repo, ledger.name, ledger.reporter) as draft:
+        draft.check_out(())
+        import_records(draft, None, start)  # This clone may not have read what it last pulled.
+        was = _records(draft)
+        import_records(draft, start, tip)
+        found += sorted({one_line(file) for _, file in was ^ _records(draft)})
     if found:
-        message = "an agent cannot push a change to these settings or records straight to the default branch:"
+        message = (
+            "an agent is pushing a change to these straight to the default branch, and it needs approval:"
+        )
         fix = "push it on a branch for a person to merge, or ask one to push it"
         yield TicketProblem("\n  ".join([message, *found[:10]]), fix)
 
 
 def _records(ledger: Ledger) -> set[tuple[str, str]]:
-    return {(row.id, row.summary) for row in ledger.catalog.in_force("decision") if row.author == adr.AUTHOR}
+    """Those in force, each with its file."""
+    ids = (row.id for row in ledger.catalog.in_force("decision") if row.author == adr.AUTHOR)
+    return {(id_, adr.file_of(ledger.catalog.entry(id_)) or "") for id_ in ids}

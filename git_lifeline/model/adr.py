@@ -49,6 +49,10 @@ def correction(target: Entry, summary: str, why: str, successor: Entry | None = 
     return Entry(kind="correction", author=AUTHOR, summary=summary, body=body, parents=[target.id], ts=ts)
 
 
+def marks_new_version(correction: Entry) -> bool:
+    return correction.author == AUTHOR and correction.summary.startswith(REPLACED)
+
+
 def pin(target: Entry, earlier: Entry) -> Entry:
     """Carries over `earlier`, the pin of the entry that `target` replaces."""
     body = bodies.compose({"pin": target.id}, "Its earlier version was pinned.")

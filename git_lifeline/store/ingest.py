@@ -214,7 +214,6 @@ def _row(one: _Arrival, seq: int, rank: int) -> dict[str, object]:
     landed_in = fields.get("landed-in") if kind == "note" else None
     lost, details, key = lost_in(entry), details_of(body), _branch_key(entry, waits_in)
     amends = bool(successor and details.amends)
-    is_new_version = entry.author == adr.AUTHOR and entry.summary.startswith(adr.REPLACED)
     return {
         "seq": seq,
         "id": entry.id,
@@ -238,7 +237,7 @@ def _row(one: _Arrival, seq: int, rank: int) -> dict[str, object]:
         "waits_in": waits_in,
         "on_branch": details.branch or None,
         "amends": amends,
-        "revises": amends or is_new_version,
+        "revises": amends or adr.marks_new_version(entry),
         "lands": lands,
         "landed_in": landed_in,
         "redacts": lost and lost.id,

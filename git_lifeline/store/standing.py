@@ -37,13 +37,21 @@ def flips(db: Database, doubtful: Iterable[str], here: Container[str] = ()) -> d
     return flipped
 
 
+def for_redacted(db: Database) -> set[str]:
+    """The pending corrections whose successor is redacted. They never land, and so replace nothing."""
+    query = """SELECT fix.id FROM entries AS heir INDEXED BY stubs
+        CROSS JOIN entries AS fix ON fix.successor = heir.id
+        WHERE heir.redacted_by NOTNULL AND +fix.pending"""
+    return set(db.column(query))
+
+
 def lay_over(db: Database, keys: Collection[str], tickets: Collection[str]) -> None:
     """Fill this connection's tables `here` and `flipped`, for a checkout with these keys and tickets."""
-    # A guest may claim any key. A redacted entry has no ticket, and so will replace nothing.
-    query = f"""SELECT id FROM entries WHERE branch_key = ?1 AND +waits_in IS NOT '{GUEST}' AND NOT EXISTS (
-            SELECT 1 FROM entries AS heir WHERE heir.id = entries.successor AND +heir.redacted_by NOTNULL)
+    # A guest may claim any key.
+    query = f"""SELECT id FROM entries WHERE branch_key = ?1 AND +waits_in IS NOT '{GUEST}'
         UNION ALL SELECT id FROM records WHERE waits_in = ?1"""
     here = {*tickets, *(id_ for key in keys for id_ in db.column(query, key))}
+    here -= for_redacted(db) if here else set()
     for table, ids in ("here", here), ("flipped", flips(db, here, here)):
         db.sql(f"DELETE FROM {table}")
         db.sql_many(f"INSERT INTO {table} VALUES (?)", ((id_,) for id_ in ids))

@@ -23,6 +23,11 @@ def cache_folder(repo: Repo, line: str) -> Path:
     return repo.cache_dir / "lines" / names.escape(line)
 
 
+def redacted_ids_file(repo: Repo) -> Path:
+    """It lists what any line has redacted."""
+    return repo.cache_dir / "redacted"
+
+
 class LineState:
     """What is known of a line. `Line` adds the operations that change it.
 
@@ -49,7 +54,7 @@ class LineState:
         self.tips: dict[str, str] = {}
         self.tracking: dict[str, str] = {}
         """The remote's tips, under our own ref names."""
-        self.redacted_ids_file = repo.cache_dir / "redacted"
+        self.redacted_ids_file = redacted_ids_file(repo)
         self.is_redacting = False
         """Our user asked for the tombstones that are being written, and needs no notice of them."""
         self.dropped: list[Item] = []

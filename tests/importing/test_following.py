@@ -168,7 +168,7 @@ def test_reverting_a_rename_with_an_edit_leaves_one_version(laptop, team):
 def test_an_agent_cannot_push_a_record_into_force_or_out_of_it(laptop, team, files, is_blocked):
     agent = {"LIFELINE_AGENT": "codex"}
     laptop.commit("Decide\n\nLifeline: routine", files)
-    assert ("or records straight" in laptop.try_git("push", env=agent).stderr) == is_blocked
+    assert ("it needs approval" in laptop.try_git("push", env=agent).stderr) == is_blocked
     assert bool(laptop.git("rev-list", "origin/main..")) == is_blocked
     laptop.git("push", "-q", "origin", "HEAD:refs/heads/topic", env=agent)
     laptop.git("push", "-q")
@@ -222,13 +222,15 @@ def test_a_redacted_records_mended_file_is_named_and_takes_the_clean_versions_pl
     laptop.sdk.redact(only(laptop).entry.id, "It names a customer.", summary="Use Redis", body="It is quick.")
     share(laptop, {FILE: record("Redis", "Mended.")})
     assert f"{FILE} has changed, and is not imported" in laptop.cli("context").stderr
-    laptop.cli("migrate", "--from", "adr")
+    assert "is imported anew" in laptop.cli("migrate", "--from", "adr").stderr
     assert laptop.decisions() == ["Redis"]
 
 
 def test_a_promoted_record_keeps_its_patterns(laptop, team):
     laptop.sdk.amend(id_ := only(laptop).entry.id, forbid="import pika")
+    share(laptop, {FILE: record("Redis", "It is quick.")})
     [copy] = laptop.sdk.promote("shared", ids=[id_])
+    assert "It is quick." in laptop.sdk.on("shared").show(copy.id).entry.body
     assert laptop.sdk.on("shared").show(copy.id).forbid == only(laptop).forbid != ()
 
 
@@ -259,3 +261,22 @@ def test_after_any_history_the_ledger_says_what_the_files_do(laptop, desktop, te
             }
         if chance.random() < 0.4:
             sync(laptop, desktop)
+
+
+@pytest.mark.parametrize("more", ["", "More.\n"])
+def test_a_rename_does_not_bring_a_redacted_record_back(laptop, team, more):
+    laptop.sdk.redact(only(laptop).entry.id, "It names a customer.")
+    laptop.sdk.purge()
+    laptop.git("mv", FILE, "adr/0001-redis.md")
+    share(laptop, {"adr/0001-redis.md": record("Redis") + more})
+    share(laptop, {"adr/0002-cents.md": record("Cents", "Floats round.")})
+    assert laptop.decisions() == ["Cents"]
+    laptop.cli("migrate", "--from", "adr")
+    assert ("Redis" in laptop.decisions()) == bool(more)
+
+
+def test_an_agent_is_not_blocked_for_a_record_that_it_only_pulled(laptop, desktop, team):
+    share(desktop, {"adr/0002-cents.md": record("Cents"), FILE: record("Postgres")})
+    laptop.git("pull", "-q")
+    laptop.commit("Index\n\nLifeline: routine", {"adr/README.md": "# Index\n"})
+    laptop.git("push", "-q", env={"LIFELINE_AGENT": "codex"})

@@ -155,6 +155,29 @@ def test_a_commit_whose_view_adds_a_redacted_entry_is_not_pushed(laptop):
     laptop.commit("Purge\n\nLifeline: routine")
     result = laptop.try_git("push")
     assert result.returncode and f"adds {id_[:8]}, which is redacted, to LIFELINE.md" in result.stderr
-    laptop.git("reset", "-q", "--soft", "HEAD~2")
+    laptop.git(*result.stderr.split("`")[1].split()[1:])
     laptop.commit("Share\n\nLifeline: routine")
     laptop.git("push", "-q")
+
+
+def test_the_push_that_hears_of_a_redaction_is_stopped_too(laptop, desktop):
+    id_ = laptop.decide("Use the replica", WHY)
+    sync(laptop, desktop)
+    desktop.decide("Use cents")
+    desktop.commit("Share\n\nLifeline: routine")
+    laptop.sdk.redact(id_, "It names a customer.")
+    result = desktop.try_git("push")
+    assert result.returncode and "which is redacted, to LIFELINE.md" in result.stderr
+
+
+@pytest.mark.parametrize("spare", [False, True])
+def test_a_redacted_amendment_replaces_nothing_though_its_ticket_is_merged(laptop, desktop, spare):
+    first = laptop.decide("Use the replica")
+    laptop.git("switch", "-qc", "topic")
+    new = laptop.sdk.amend(first, body=WHY).id
+    laptop.commit()
+    laptop.sdk.redact(new, "It names a customer.", spare_echoes=spare)
+    assert laptop.decisions() == ["Use the replica"]
+    laptop.git("push", "-q", "--no-verify", "origin", "topic:main")
+    sync(laptop, desktop)
+    assert laptop.decisions() == desktop.decisions() == ["Use the replica"]

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from datetime import datetime, timedelta
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -95,6 +96,17 @@ class _Plan:
         top = self._source.folder if self._source.is_outside else self._ledger.repo.root
         return os.path.lexists(top / file)
 
+    @cached_property
+    def _former_names(self) -> dict[str, list[str]]:
+        """Each new record's paths, if a redacted one may have been renamed."""
+        if all(map(self._exists, self._redacted_files)):
+            return {}
+        new = {
+            adr.file_of(one) or "" for one in self._entries.values() if not self._ledger.catalog.find(one.id)
+        }
+        found = git_dates.first_commits(self._ledger, self._reading.commit, new)
+        return {file: paths for file, (_, paths) in found.items()}
+
     def place_all(self) -> Iterator[ImportedRecord]:
         catalog, entries = self._ledger.catalog, self._entries
         self._redacted_files, self._has_redactions = catalog.redacted_records(), bool(catalog.redacted())
@@ -122,7 +134,9 @@ class _Plan:
     def _place(self, record: DecisionRecord, entry: Entry, file: str, others: Sequence[Entry]) -> str:
         """Add what makes `entry` the record's one version, and say what that changes."""
         catalog, reading = self._ledger.catalog, self._reading
-        row, was_redacted = catalog.find(entry.id), file in self._redacted_files
+        row = catalog.find(entry.id)
+        names = [name for name in self._former_names.get(file, [file]) if name in self._redacted_files]
+        was_redacted = bool(names)
         is_cleared = was_redacted and not all(versions.is_outdated(catalog, one) for one in others)
         if was_redacted and not (row or is_cleared) and reading.agent is None:
             # Its new text may have the secret too, and nobody is here to look.
@@ -132,9 +146,10 @@ class _Plan:
             )
             return "unchanged"
         if was_redacted and not (row or record.part):
-            others = [*others, *versions.clean_versions(catalog, file)]
+            others = [*others, *versions.clean_versions(catalog, names)]
         is_suspect = was_redacted or (self._source.is_outside and self._has_redactions)
-        ids = _possible_ids(record, entry, file) if is_suspect and not row else [entry.id]
+        possible = (id_ for name in {file, *names} for id_ in _possible_ids(record, entry, name))
+        ids = possible if is_suspect and not row else [entry.id]
         if gone := next(filter(catalog.tombstone, ids), None):
             self.doubts.append(f"{record.key}: its entry {gone[:8]} is redacted, so this text is left out")
             return "unchanged"
@@ -146,16 +161,18 @@ class _Plan:
             self.doubts.append(f"{record.key}: the ledger or the default branch has a later version")
             return "behind"
         self._batch += filter(None, [entry, *fixes, ending])
+        if was_redacted and not (row or is_cleared or reading.dry_run):
+            message = (
+                f"an earlier version of {record.name} was redacted, and it is imported anew, with no patterns"
+            )
+            hint = f"if it still has that text, redact {entry.id[:8]} before you push"
+            self._ledger.reporter.notice(message, hint=hint)
         # The time is outside the id, and of two times the earlier counts.
         if row and record.key in self._dates and entry.ts.date() < catalog.entry(entry.id).ts.date():
             self._redated.append(entry)
             return "changed" if is_changed else "redated"
         if is_changed or row:
             return "changed" if is_changed else "unchanged"
-        if was_redacted and not (is_cleared or reading.dry_run):
-            message = f"an earlier version of {record.name} was redacted, and it is now imported anew"
-            hint = f"if it still has that text, redact {entry.id[:8]} before you push"
-            self._ledger.reporter.notice(message, hint=hint)
         return "new"
 
     def _ending(self, record: DecisionRecord, entry: Entry, file: str) -> Entry | None:

@@ -194,7 +194,7 @@ def corrections(
             continue
         why = f"The record is now as in {adr.file_of(new)}."
         for one in filter(_successor, _ours(catalog, old.id)):  # Or two entries would contest its place.
-            yield _fresh(catalog, adr.correction(one, f"Restored: {old.summary}", why))
+            yield _fresh(catalog, adr.correction(one, adr.REPLACED + old.summary, why))
         yield _fresh(catalog, adr.correction(old, adr.REPLACED + old.summary, why, new))
         # Links follow a replacement by themselves, but pins do not.
         if (pins := catalog.pins_of(old.id)) and not catalog.pins_of(new.id):
@@ -205,9 +205,10 @@ def _successor(correction: Entry) -> str | None:
     return bodies.fields(correction.body).get("replaced-by")
 
 
-def clean_versions(catalog: Catalog, file: str) -> list[Entry]:
-    """What people wrote in the place of a file's redacted entries, if that is in force."""
-    heirs = (heir for id_ in catalog.redacted_records().get(file, ()) for heir in catalog.successors(id_))
+def clean_versions(catalog: Catalog, files: Iterable[str]) -> list[Entry]:
+    """What people wrote in the place of these files' redacted entries, if that is in force."""
+    redacted = catalog.redacted_records()
+    heirs = (heir for file in files for id_ in redacted[file] for heir in catalog.successors(id_))
     entries = map(catalog.entry, dict.fromkeys(heirs))
     return [one for one in entries if "restores" in bodies.fields(one.body) and not _file(one)]
 

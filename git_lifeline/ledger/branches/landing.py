@@ -20,7 +20,7 @@ from git_lifeline.model.details import details_of
 from git_lifeline.model.entry import Entry
 from git_lifeline.model.record import APPROVED, LANDED, PROPOSAL, REJECTED, Record
 from git_lifeline.model.replacing import replacing
-from git_lifeline.store import facts, waiting
+from git_lifeline.store import facts, standing, waiting
 from git_lifeline.store.catalog import Catalog
 from git_lifeline.store.item import Item
 
@@ -72,7 +72,8 @@ def take_in(ledger: Ledger, items: Mapping[str, Item], merge_of: Callable[[str],
 
 def _unlanded(catalog: Catalog, entries: Iterable[Entry]) -> list[Entry]:
     """A landing that somebody retracted is not made again."""
-    return [one for one in entries if pending_of(one) and not catalog.landings_of(one.id)]
+    void = standing.for_redacted(catalog.db)
+    return [one for one in entries if pending_of(one) and not (one.id in void or catalog.landings_of(one.id))]
 
 
 def _arrival(

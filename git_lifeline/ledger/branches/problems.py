@@ -119,7 +119,7 @@ def strays(ledger: Ledger, branch: str | None, tip: str) -> Iterator[TicketProbl
 
 
 def redacted_in_view(ledger: Ledger, tip: str) -> Iterator[TicketProblem]:
-    """The commits that the remotes lack, and that add a redacted entry to the view."""
+    """The first commit that the remotes lack, and that adds a redacted entry to the view."""
     if not ledger.catalog.has_tombstones():
         return
     path, redacted = names.view_name(ledger.name), {id_.encode() for id_ in ledger.catalog.redacted_ids()}
@@ -127,12 +127,14 @@ def redacted_in_view(ledger: Ledger, tip: str) -> Iterator[TicketProblem]:
     def held(commit: str) -> set[bytes]:
         return redacted & grammar.ids_in(ledger.objects.text(f"{commit}:{path}", MAX_IMPORT).encode())
 
-    for commit in history.log(ledger.repo, [tip], *_UNPUSHED, paths=[path]):
+    for commit in reversed(history.log(ledger.repo, [tip], "--topo-order", *_UNPUSHED, paths=[path])):
         if (ids := held(commit.id)) and (ids := ids.difference(*map(held, commit.parents))):
             yield TicketProblem(
                 f"the commit {commit.id[:8]} adds {min(ids).decode():.8}, which is redacted, to {path}",
-                f"take {path} out of it, with `git commit --amend` or a rebase",
+                f"run `git reset --soft {commit.id[:8]}^`, which keeps your work, and"
+                f" `git lifeline redact --purge`; then add {path}, and commit again",
             )
+            return
 
 
 def _unpushed(ledger: Ledger, tip: str) -> Iterator[tuple[str, str, Item]]:
