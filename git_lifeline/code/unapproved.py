@@ -26,8 +26,8 @@ def unapproved(ledger: Ledger, update: Update, import_records: ImportRecords) ->
     def differs(path: str) -> bool:
         return ledger.objects.find(f"{start}:{path}") != ledger.objects.find(f"{tip}:{path}")
 
-    changed = list(filter(differs, [TEAM_CONFIG, *ledger.settings.records]))
-    if not changed or policy.load(ledger.repo).route(agent, ["decision"]) == "direct":
+    is_touched = any(map(differs, [TEAM_CONFIG, *ledger.settings.records]))
+    if not is_touched or policy.load(ledger.repo).route(agent, ["decision"]) == "direct":
         return
     before, after = map(ledger.repo.team_config_at, (start, tip))
     found = [key for key in (RECORDS, TRUNKS, ALSO) if set(before.get_all(key)) != set(after.get_all(key))]

@@ -3,7 +3,7 @@
 import posixpath
 import re
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import datetime
 from functools import cached_property
 from itertools import groupby
 
@@ -12,7 +12,7 @@ from git_lifeline.git import history
 from git_lifeline.git.objects import BadObject
 from git_lifeline.git.process import GitError
 from git_lifeline.ledger.open import Ledger
-from git_lifeline.model import globs
+from git_lifeline.model import globs, when
 
 _MAX_IMAGE = 10 << 20
 _RASTERS = {"png": rb"\x89PNG", "jpg": rb"\xff\xd8\xff", "gif": rb"GIF8", "webp": rb"(?s)RIFF....WEBP"}
@@ -40,7 +40,7 @@ class Project:
         """Where the default branch does not have the path, a name with a dot is taken for a file's."""
         path = path.strip("/") or "."
         if path not in self._paths and globs.is_glob(path):
-            path = posixpath.dirname(re.split(r"[*?[]", path)[0])
+            path = globs.folders([path])[0]
         elif path not in self._folders and (path in self._paths or "." in posixpath.basename(path)):
             path = posixpath.dirname(path)
         return "/".join(path.split("/")[:12]) or "."
@@ -67,5 +67,5 @@ class Project:
             )
             same = next((list(run) for is_same, run in runs if is_same), [])
             for commit in same[-1:] or commits[:1]:
-                return datetime.fromtimestamp(min(commit.time, 1 << 36), UTC)
+                return when.of_commit(commit.time)
         return None

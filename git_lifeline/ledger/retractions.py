@@ -17,9 +17,9 @@ def carry(ledger: Ledger) -> None:
     """Retract the later versions too. Every clone writes the same corrections."""
     catalog = ledger.catalog
     for old, retraction in waiting.retracted_meanwhile(catalog):
-        for new in map(catalog.row, catalog.successors(old)):
+        for new in map(catalog.row, catalog.latest_versions(old)):
             is_alike = catalog.row(old).kind in ("decision", new.kind)  # A closed proposal may be accepted.
-            if is_alike and catalog.is_version(old, new.id) and not (new.pending or new.redacted):
+            if is_alike and not (new.pending or new.redacted):
                 fix = _correction(catalog.entry(new.id), catalog.entry(retraction))
                 if not catalog.find(fix.id):
                     ledger.add([Item.of(fix)], "a merge")

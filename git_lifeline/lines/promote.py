@@ -54,7 +54,7 @@ def _chosen(source: Ledger, ids: Sequence[str], kind: str | None) -> list[Entry]
         if line != source.name:
             raise InvalidInput(f"{line}:{prefix} is not in line '{source.name}'", hint=f"pass --from {line}")
         row = catalog.current(prefix)
-        later = [id_ for id_ in catalog.successors(row.id) if catalog.is_version(row.id, id_)]
+        later = catalog.latest_versions(row.id)
         rows.append(catalog.row(later[-1]) if later else row)
     gone = [row for row in rows if row.redacted or lost_in(catalog.entry(row.id))]
     if ids and gone:

@@ -1,4 +1,4 @@
-"""Reading a point in time as people type it."""
+"""Points in time: now, as people type them, and as commits have them."""
 
 import re
 from datetime import UTC, datetime, timedelta
@@ -30,3 +30,8 @@ def now() -> datetime:
 def horizon() -> datetime:
     """A time after this comes from a wrong clock. A wrong time zone is not that far out."""
     return now() + timedelta(hours=26)
+
+
+def of_commit(seconds: int) -> datetime:
+    """Git allows dates that Python does not."""
+    return datetime.fromtimestamp(min(seconds, 1 << 36), UTC)

@@ -77,8 +77,9 @@ def plan(
     for entry in filter(None, held):
         if not tombstone.lost_in(entry):
             search.add(entry, _tombstone(ledger, entry, clean, spare))
+    families = _families(catalog, proposed) if search.targets else []
     for id_, target in list(search.targets.items()):
-        versions = _versions(catalog, proposed, target.entry)
+        versions = _versions(catalog, proposed, families, id_)
         if not _is_shared(catalog, id_):  # What was only proposed must not take the team's decision with it.
             versions = [one for one in versions if not _is_shared(catalog, one.id)]
         same = (one for one in versions if not spare or _has_prose_of(one, target.entry))
@@ -107,11 +108,17 @@ def _naming_lost_paths(catalog: Catalog, search: EchoSearch) -> Iterator[tuple[E
                     yield note, id_
 
 
-def _versions(catalog: Catalog, proposed: Mapping[str, Entry], entry: Entry) -> list[Entry]:
-    """Its earlier and later versions, recorded or proposed, and those that forked from them."""
-    amendments = list(filter(is_amendment, [*mentioning(catalog, '"amends"'), *proposed.values()]))
-    families = [{one.id, *details_of(one.body).amends} for one in amendments]
-    ids = {entry.id}
+def _families(catalog: Catalog, proposed: Mapping[str, Entry]) -> list[set[str]]:
+    """The id of each amendment, recorded or proposed, with those that it amends."""
+    amendments = filter(is_amendment, [*mentioning(catalog, '"amends"'), *proposed.values()])
+    return [{one.id, *details_of(one.body).amends} for one in amendments]
+
+
+def _versions(
+    catalog: Catalog, proposed: Mapping[str, Entry], families: Sequence[set[str]], start: str
+) -> list[Entry]:
+    """An entry's earlier and later versions, and those that forked from them."""
+    ids = {start}
     while more := {id_ for family in families if not ids.isdisjoint(family) for id_ in family} - ids:
         ids |= more
     held = (catalog.entry(id_) if catalog.blob(id_) else proposed.get(id_) for id_ in sorted(ids))

@@ -61,8 +61,8 @@ def restore(writer: Writer, text: str) -> Outcome:
     """Record a quarantined text anew, as its author wrote it. Its old id stays redacted."""
     ledger, prefix = writer.ledger, id_prefix(text)
     held: dict[str, Entry | Record] = {}
-    values = [value for value, _ in quarantine.items(ledger.repo, ledger.name)]
-    for value in values:
+    quarantined = [value for value, _ in quarantine.items(ledger.repo, ledger.name)]
+    for value in quarantined:
         is_text = isinstance(value, Entry) or value.type == PROPOSAL
         if is_text and value.id.startswith(prefix) and not isinstance(held.get(value.id), Entry):
             held[value.id] = value
@@ -72,7 +72,7 @@ def restore(writer: Writer, text: str) -> Outcome:
     [(id_, value)] = held.items()
     with ledger.writing():
         catalog = ledger.catalog
-        entries = {one.id: one for one in values if isinstance(one, Entry)}
+        entries = {one.id: one for one in quarantined if isinstance(one, Entry)}
         if (row := catalog.find(id_)) and (later := _latest_amendment(catalog, row, entries.values())):
             id_, value = later.id, later
         old = value if isinstance(value, Entry) else value.entries[0]
@@ -98,9 +98,8 @@ def additions_that_stay(catalog: Catalog, search: EchoSearch) -> Iterator[Entry]
     """What `amend` added to an old version of a record repeats its title, but holds for the latest too."""
     for note, _, source, is_recorded in search.targets.values():
         if is_recorded and source and (target := links.target_of(note)) and catalog.row(note.id).standing:
-            for heir in catalog.successors(target[0]):
-                is_version = heir not in search.targets and target[0] in patterns.former_ids(catalog, heir)
-                if is_version and adr.file_of(entry := catalog.entry(heir)):
+            for heir in catalog.latest_versions(target[0]):
+                if heir not in search.targets and adr.file_of(entry := catalog.entry(heir)):
                     yield _moved(note, heir, entry.summary)
 
 

@@ -32,13 +32,11 @@ Items = Annotated[
     list[str] | None, BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
 ]
 
-Patterns = Annotated[
-    list[dict[str, str | list[str]] | str] | None,
-    BeforeValidator(lambda given: [given] if isinstance(given, (str, dict)) else given),
-]
+_ONE_OR_MORE = BeforeValidator(lambda given: [given] if isinstance(given, (str, dict)) else given)
+Patterns = Annotated[list[dict[str, str | list[str]] | str] | None, _ONE_OR_MORE]
 Sources = Annotated[
     list[dict[str, str] | str] | None,
-    BeforeValidator(lambda given: [given] if isinstance(given, (str, dict)) else given),
+    _ONE_OR_MORE,
     Field(description='Proof, which is checked: [{"source": file or commit, "quote": exact words}]'),
 ]
 _PATTERNS = '[{"pattern": RE2 for one line, "in": [globs]}]'

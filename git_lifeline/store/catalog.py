@@ -347,6 +347,10 @@ class Catalog:
         """Whether `id_` is that entry, or only an amended or imported version of it."""
         return bool(self.db.one(f"{VERSIONS} SELECT 1 FROM versions WHERE id = ?2", id_, earlier))
 
+    def latest_versions(self, id_: str) -> list[str]:
+        """Those of its successors that are no change of mind."""
+        return [heir for heir in self.successors(id_) if self.is_version(id_, heir)]
+
     def replacements(self, limit: int) -> Iterator[Row]:
         """The decisions in force among the latest `limit` entries that replaced another, newest first."""
         test = "successor NOTNULL AND NOT amends"

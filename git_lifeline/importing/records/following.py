@@ -6,7 +6,6 @@ Every command asks, so the importer is loaded only when a folder has changed.
 import posixpath
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import UTC, datetime
 from functools import partial
 from itertools import product
 
@@ -16,7 +15,7 @@ from git_lifeline.git.history import is_ancestor
 from git_lifeline.git.repo import Config
 from git_lifeline.ledger.open import Ledger
 from git_lifeline.ledger.settings import RECORDS
-from git_lifeline.model import adr
+from git_lifeline.model import adr, when
 from git_lifeline.model.branch import TOOL
 from git_lifeline.model.digest import sha256
 from git_lifeline.model.record import IMPORTED, Record
@@ -160,7 +159,7 @@ class Progress:
             return []
         commit, time = self._last_change()
         more = {"tree": self._tree, "reader": READER, "after": sorted(self._heads)}
-        ts = datetime.fromtimestamp(min(time, 1 << 36), UTC)
+        ts = when.of_commit(time)
         return [Item.of(Record(IMPORTED, _key_of(self._source), ts, TOOL, commit=commit, more=more))]
 
 

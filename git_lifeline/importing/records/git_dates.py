@@ -12,9 +12,8 @@ from git_lifeline.git.objects import BadObject
 from git_lifeline.git.process import GitError
 from git_lifeline.importing.records.files import decoded
 from git_lifeline.ledger.open import Ledger
-from git_lifeline.model.order import from_micros
+from git_lifeline.model import when
 
-_LAST_DATE = 1 << 36  # git allows dates that Python does not.
 _MAX_MOVES = 20
 _SIMILARITY = 70
 """Records that come from one template look alike, so git's usual half is too little."""
@@ -32,7 +31,10 @@ def first_commits(ledger: Ledger, tip: str, files: Collection[str]) -> dict[str,
         added = {path: one for one in sorted(commits, key=lambda one: -one.date) for path in one.changes}
         births = {file: added[trail[-1]] for file, trail in trails.items() if trail[-1] in added}
         for file, commit in births.items():
-            found[file] = min(_when(commit), found.get(file, (_when(commit),))[0]), trails[file]
+            found[file] = (
+                min(when.of_commit(commit.date), found.get(file, (when.of_commit(commit.date),))[0]),
+                trails[file],
+            )
         moves = {}
         with suppress(GitError):  # A partial clone may be unable to fetch the files to compare.
             ids = sorted({commit.id for commit in births.values()})
@@ -60,10 +62,8 @@ def first_mentions(
         for blob in (blob for blob in commit.changes.values() if missing and blob.strip("0")):
             with suppress(InvalidInput, BadObject):
                 text = letters(decoded(ledger.objects.read(blob)))
-                found |= {title: _when(commit) for title, wanted in missing.items() if wanted in text}
+                found |= {
+                    title: when.of_commit(commit.date) for title, wanted in missing.items() if wanted in text
+                }
                 missing = {title: wanted for title, wanted in missing.items() if title not in found}
     return found
-
-
-def _when(commit: history.Commit) -> datetime:
-    return from_micros(min(commit.date, _LAST_DATE) * 10**6)

@@ -153,7 +153,7 @@ def _ours(catalog: Catalog, id_: str) -> list[Entry]:
 
 
 def is_outdated(catalog: Catalog, entry: Entry) -> bool:
-    return any(one.summary.startswith(adr.REPLACED) for one in _ours(catalog, entry.id))
+    return any(adr.marks_new_version(one) for one in _ours(catalog, entry.id))
 
 
 def _is_overruled(catalog: Catalog, entry: Entry) -> bool:
@@ -166,7 +166,7 @@ def retirement(catalog: Catalog, entry: Entry) -> Entry | None:
     """`entry`, as it must be written to count. If a person undid it, that holds, but not if an import did."""
     while _ours(catalog, entry.id):
         entry = adr.repeated(entry, entry.id)
-    is_retired = any(not one.summary.startswith(adr.REPLACED) for one in _ours(catalog, entry.parents[0]))
+    is_retired = any(not adr.marks_new_version(one) for one in _ours(catalog, entry.parents[0]))
     return entry if _successor(entry) or not is_retired or catalog.find(entry.id) else None
 
 
@@ -182,7 +182,7 @@ def corrections(
 ) -> Iterator[Entry]:
     """What it takes for `new` to be the record's one version. What people corrected stays corrected."""
     for one in _ours(catalog, new.id):
-        if one.summary.startswith(adr.REPLACED):
+        if adr.marks_new_version(one):
             why = f"The file {adr.file_of(new)} has this text again."
         elif not is_retired:
             why = f"The status of {adr.file_of(new)} does not retire it."

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import datetime
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ from git_lifeline.ledger.branches import checkpoints, sharing, tickets
 from git_lifeline.ledger.open import Ledger
 from git_lifeline.ledger.settings import APPROVE_ON_MERGE
 from git_lifeline.model import body as bodies
+from git_lifeline.model import when
 from git_lifeline.model.branch import GUEST, TOOL, branch_thread, by_tool, pending_of
 from git_lifeline.model.details import details_of
 from git_lifeline.model.entry import Entry
@@ -178,6 +179,6 @@ def _merges(ledger: Ledger, tip: str, earlier_tips: Iterable[str]) -> Callable[[
             config = path in commits() and ledger.objects.find(f"{commit}^:{TEAM_CONFIG}")
             return bool(config and is_set_in(config))
 
-        return Merge(commit, datetime.fromtimestamp(min(times()[commit], 1 << 36), UTC), approves)
+        return Merge(commit, when.of_commit(times()[commit]), approves)
 
     return merge_of
